@@ -1,0 +1,173 @@
+#pragma once
+
+#include <troupe/engine/delegate.h>
+#include <troupe/engine/detail/actor_state.h>
+#include <troupe/engine/object.h>
+#include <troupe/engine/property.h>
+#include <troupe/engine/scene_component.h>
+#include <troupe/engine/tick.h>
+#include <troupe/engine/transform.h>
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace troupe {
+
+/// A thing in a world. It starts with a root SceneComponent named `Root`, and replicates if the game declared a
+/// replicated member or an RPC in it or in its static parts. The engine drives it, so no hook needs a base call.
+class Actor : public Object {
+public:
+    Actor();
+
+    TickFunction PrimaryActorTick{*this, TickGroup::PrePhysics};
+    /// Labels to find it by. A map may set them; they are not sent.
+    Property<std::vector<std::string>> Tags{this, "Tags"};
+    /// If positive, the authority destroys it this long after BeginPlay.
+    Property<Seconds> InitialLifeSpan{this, "InitialLifeSpan"};
+    /// Fires when it is destroyed, after its EndPlay.
+    Delegate<Actor&> OnDestroyed;
+
+    bool ActorHasTag(std::string_view Tag) const;
+    bool HasActorBegunPlay() const;
+    /// Resumes the spawn that World::SpawnActorDeferred paused.
+    void FinishSpawning();
+
+    /// Destroys it after `LifeSpan`; zero cancels that.
+    void SetLifeSpan(Seconds LifeSpan);
+    /// The time that is left, or zero without a limit.
+    Seconds GetLifeSpan() const;
+
+    // Components
+
+    /// Creates a component, which does nothing until RegisterComponent. Null, after a log line, if it cannot be made.
+    template <class T>
+    T* NewComponent(ClassRef<T> Chosen = ClassOf<T>()) {
+        static_assert(std::is_base_of_v<ActorComponent, T>, "a component derives from ActorComponent");
+        return static_cast<T*>(CreateChild(Chosen.GetNative(), detail::ObjectKind::Component, rep::Everyone));
+    }
+    /// Creates a component, lets `Init` set it up and registers it.
+    template <class T>
+    T* AddComponent(const std::function<void(T&)>& Init = {}) {
+        T* Added = NewComponent<T>();
+        if (Added && Init) Init(*Added);
+        if (Added) Added->RegisterComponent();
+        return Added;
+    }
+    template <class T = ActorComponent>
+    std::vector<T*> GetComponents() const {
+        return GetSubobjects<T>();
+    }
+    /// The first component that is a `T`, or null.
+    template <class T>
+    T* FindComponent() const {
+        const std::vector<T*> All = GetComponents<T>();
+        return All.empty() ? nullptr : All.front();
+    }
+
+    // Place, which is that of the root component
+
+    /// Null only after the root was destroyed.
+    SceneComponent* GetRootComponent() const { return RootComponent; }
+    /// Makes one of its own components the root.
+    bool SetRootComponent(SceneComponent* NewRoot);
+
+    Transform GetActorTransform() const;
+    glm::vec3 GetActorLocation() const { return GetActorTransform().Location; }
+    glm::quat GetActorRotation() const { return GetActorTransform().Rotation; }
+    void SetActorTransform(const Transform& InWorld);
+    void SetActorLocation(glm::vec3 Location);
+    void SetActorRotation(glm::quat Rotation);
+
+    /// Attaches its root. This never changes the owner.
+    bool AttachToComponent(SceneComponent* Parent, AttachmentRules Rules = AttachmentRule::KeepRelative);
+    bool AttachToActor(const Actor* Parent, AttachmentRules Rules = AttachmentRule::KeepRelative);
+    void DetachFromActor(DetachmentRules Rules = DetachmentRule::KeepWorld);
+    Actor* GetAttachParentActor() const;
+
+    // Ownership
+
+    Actor* GetOwner() const { return OwnerRef; }
+    /// An actor belongs to the player whose controller is its outermost owner. It outlives its owner.
+    void SetOwner(Actor* NewOwner);
+    /// The actor that is to blame for what this one does.
+    Actor* GetInstigator() const { return InstigatorRef; }
+    void SetInstigator(Actor* NewInstigator) { InstigatorRef = NewInstigator; }
+    /// Whether it belongs to a player on this machine.
+    bool IsLocallyOwned() const;
+
+    // Replication
+
+    NetMode GetNetMode() const;
+    NetRole GetLocalRole() const;
+    /// On the server, the role on the owning client; on a client, Authority; None if it does not replicate.
+    NetRole GetRemoteRole() const;
+    /// The server's tick that this actor's state is from. See World::GetServerTick.
+    TickNumber GetServerTick() const;
+
+    /// Whether clients see it, other than those named in SetVisibleTo.
+    void SetVisibleByDefault(bool Visible);
+    /// Shows it to, or hides it from, the player of this PlayerController.
+    void SetVisibleTo(const Actor& Viewer, bool Visible);
+    /// Hides it from all but its owner.
+    void SetOnlyRelevantToOwner(bool OnlyOwner);
+
+    /// From now on clients hold this actor and `Partner` from one tick, even when either is held back.
+    void ReplicateWith(Actor& Partner);
+    void StopReplicatingWith(Actor& Partner);
+
+    /// Ends its replication. Clients that have it get its last state and keep it as their own.
+    void TearOff();
+    bool IsTornOff() const { return ActorData.TornOff; }
+
+protected:
+    /// Runs for an actor that a map placed.
+    virtual void PostLoad() {}
+    /// Runs for an actor that was spawned.
+    virtual void PostActorCreated() {}
+    virtual void OnConstruction() {}
+    virtual void PreInitializeComponents() {}
+    virtual void PostInitializeComponents() {}
+    /// On a client, runs between a new actor's first notifies and its BeginPlay.
+    virtual void PostNetInit() {}
+    virtual void BeginPlay() {}
+    virtual void Tick(Seconds /*Delta*/) {}
+    virtual void EndPlay(EndPlayReason /*Reason*/) {}
+
+    /// It has come to belong to a player on this machine.
+    virtual void OnGainedOwnership() {}
+    virtual void OnLostOwnership() {}
+    /// On a client: a dynamic component or subobject has arrived, with its values in place.
+    virtual void OnSubobjectCreatedFromReplication(Object& /*Subobject*/) {}
+    /// On a client: a component or subobject is about to go, while the actor stays.
+    virtual void OnSubobjectDestroyFromReplication(Object& /*Subobject*/) {}
+    /// On a client: the server has let go of it.
+    virtual void TornOff() {}
+
+private:
+    friend class detail::Lifecycle;
+    friend detail::ActorState& detail::ActorStateOf(Actor&);
+    friend const detail::ActorState& detail::ActorStateOf(const Actor&);
+
+    virtual void OnFrameworkEvent(detail::FrameworkEvent /*Event*/) {}
+    /// An actor that a client must have by the time it gets this one.
+    virtual const Actor* GetNetPrerequisite() const { return nullptr; }
+
+    void FollowOwnership();
+    void SpreadOwnership();
+    SceneComponent* RequireRoot() const;
+
+    detail::ActorState ActorData;
+    Replicated<Ref<SceneComponent>> RootComponent{this, "RootComponent", detail::BuiltIn{}};
+    Replicated<Ref<Actor>> OwnerRef{this, "Owner", detail::BuiltIn{}};
+    Replicated<Ref<Actor>> InstigatorRef{this, "Instigator", detail::BuiltIn{}};
+    /// Never None on the server. Only the owner gets it, which is how a client knows what it owns.
+    Replicated<NetRole> OwnerRole{this, "OwnerRole", rep::OwnerOnly, rep::Range{NetRole::None, NetRole::Authority},
+                                  rep::OnRep{&Actor::FollowOwnership}, detail::BuiltIn{}};
+};
+
+inline detail::ActorState& detail::ActorStateOf(Actor& Target) { return Target.ActorData; }
+inline const detail::ActorState& detail::ActorStateOf(const Actor& Target) { return Target.ActorData; }
+
+} // namespace troupe

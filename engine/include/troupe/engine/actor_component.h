@@ -1,0 +1,68 @@
+#pragma once
+
+#include <troupe/engine/object.h>
+#include <troupe/engine/property.h>
+#include <troupe/engine/tick.h>
+
+namespace troupe {
+
+/// A part of an actor with a lifecycle of its own. The engine drives it, so no hook needs a base call.
+class ActorComponent : public Object {
+public:
+    ActorComponent();
+
+    TickFunction PrimaryComponentTick{*this, TickGroup::DuringPhysics};
+    /// Whether registering activates it.
+    bool AutoActivate = true;
+    /// Whether InitializeComponent and UninitializeComponent run.
+    bool WantsInitializeComponent = false;
+
+    /// The actor that it is part of.
+    Actor* GetOwner() const { return GetActor(); }
+
+    /// Brings a component from NewComponent as far as its actor is: registered, active, initialized and playing.
+    void RegisterComponent();
+    /// Takes it out of play without destroying it. It may be registered again.
+    void UnregisterComponent();
+    /// Destroys it. With `PromoteChildren`, the first component attached to it takes its place and adopts the others.
+    bool DestroyComponent(bool PromoteChildren = false);
+
+    /// Activating enables ticking and deactivating disables it. A repeat does nothing unless `Reset`.
+    void Activate(bool Reset = false);
+    void Deactivate();
+
+    bool IsRegistered() const { return ComponentData.Registered; }
+    bool IsActive() const { return ComponentData.Activated; }
+    bool HasBegunPlay() const { return ComponentData.Playing; }
+
+protected:
+    virtual void OnRegister() {}
+    virtual void OnActivated() {}
+    virtual void InitializeComponent() {}
+    /// Runs just before the actor's BeginPlay, or on registering if the actor already plays.
+    virtual void BeginPlay() {}
+    virtual void TickComponent(Seconds /*Delta*/) {}
+    virtual void OnDeactivated() {}
+    /// Runs just after the actor's EndPlay.
+    virtual void EndPlay(EndPlayReason /*Reason*/) {}
+    virtual void UninitializeComponent() {}
+    virtual void OnUnregister() {}
+    virtual void OnComponentDestroyed() {}
+
+private:
+    friend class detail::Lifecycle;
+
+    void FollowActive();
+
+    struct {
+        bool WantsRegistration = false;
+        bool Registered = false;
+        bool Activated = false;
+        bool Initialized = false;
+        bool Playing = false;
+    } ComponentData;
+
+    Replicated<bool> ActiveFlag{this, "Active", true, rep::OnRep{&ActorComponent::FollowActive}, detail::BuiltIn{}};
+};
+
+} // namespace troupe

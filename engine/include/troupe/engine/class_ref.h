@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <type_traits>
+#include <typeinfo>
+
+namespace troupe {
+
+class Object;
+
+namespace detail {
+
+/// Its address names a C++ class, even an incomplete one.
+template <class T>
+inline constexpr char ClassTag = 0;
+
+/// What the compiler knows of a class. Constructors can name it, although they have no registry.
+struct NativeClass {
+    const void* Tag;
+    const std::type_info* Identity;
+    std::size_t Size;
+    std::unique_ptr<Object> (*Construct)(); ///< Null for an abstract class.
+    bool (*IsInstance)(const Object&);
+};
+
+template <class T>
+constexpr auto ConstructorOf() -> std::unique_ptr<Object> (*)() {
+    static_assert(std::is_base_of_v<Object, T>, "a Troupe class derives from Object");
+    if constexpr (std::is_abstract_v<T>) {
+        return nullptr;
+    } else {
+        static_assert(std::is_default_constructible_v<T>,
+                      "constructors are public and take no arguments: pass data through SpawnActor's Init");
+        return []() -> std::unique_ptr<Object> { return std::make_unique<T>(); };
+    }
+}
+
+template <class T>
+inline constexpr NativeClass NativeClassOf{&ClassTag<T>, &typeid(T), sizeof(T), ConstructorOf<T>(),
+                                           [](const Object& Any) { return dynamic_cast<const T*>(&Any) != nullptr; }};
+
+} // namespace detail
+
+/// `T` or a subclass of it, as a value that replicates, loads from maps and spawns. See ClassOf.
+template <class T>
+class ClassRef {
+public:
+    ClassRef() = default;
+    ClassRef(std::nullptr_t) {}
+    explicit ClassRef(const detail::NativeClass* InNative) : Native{InNative} {}
+    template <class Derived>
+        requires(!std::is_same_v<Derived, T> && std::is_base_of_v<T, Derived>)
+    ClassRef(ClassRef<Derived> Other) : Native{Other.GetNative()} {}
+
+    explicit operator bool() const { return Native != nullptr; }
+    bool operator==(const ClassRef&) const = default;
+
+    const detail::NativeClass* GetNative() const { return Native; }
+
+private:
+    const detail::NativeClass* Native = nullptr;
+};
+
+/// The class `T` as a value: `DefaultPawnClass = ClassOf<Hero>();`.
+template <class T>
+ClassRef<T> ClassOf() {
+    return ClassRef<T>{&detail::NativeClassOf<T>};
+}
+
+} // namespace troupe

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <troupe/engine/ref.h>
+
+#include <functional>
+#include <memory>
+#include <utility>
+#include <vector>
+
+namespace troupe {
+
+namespace detail {
+struct Binding {
+    bool Bound = true;
+    bool FollowsListener = false;
+    AnyRef Listener;
+
+    bool IsLive() const { return Bound && (!FollowsListener || Listener.Resolve()); }
+};
+} // namespace detail
+
+/// Keeps a callback bound until it dies or is reset. It may outlive what it listens to.
+class [[nodiscard]] Subscription {
+public:
+    Subscription() = default;
+    explicit Subscription(std::weak_ptr<detail::Binding> InTarget) : Target{std::move(InTarget)} {}
+    Subscription(const Subscription&) = delete;
+    Subscription& operator=(const Subscription&) = delete;
+    Subscription(Subscription&&) noexcept = default;
+    Subscription& operator=(Subscription&& Other) noexcept {
+        Reset();
+        Target = std::move(Other.Target);
+        return *this;
+    }
+    ~Subscription() { Reset(); }
+
+    /// Unbinds the callback, which may be running.
+    void Reset() {
+        if (const auto Bound = std::exchange(Target, {}).lock()) Bound->Bound = false;
+    }
+
+private:
+    std::weak_ptr<detail::Binding> Target;
+};
+
+/// A multicast event. Listeners run in the order in which they were added. During a broadcast any of them may be
+/// unbound or destroyed, and is then skipped; one that is added waits for the next.
+template <class... Args>
+class Delegate {
+public:
+    /// Binds `Callback` for as long as the returned handle lives.
+    Subscription Add(std::function<void(Args...)> Callback) { return Subscription{Bind(std::move(Callback))}; }
+
+    /// Binds a member function or a lambda for as long as the Object `Listener` lives.
+    template <class T, class Callable>
+    void Add(T* Listener, Callable Callback) {
+        std::shared_ptr<Slot> Added;
+        if constexpr (std::is_member_function_pointer_v<Callable>) {
+            Added = Bind([Listener, Callback](Args... Values) { (Listener->*Callback)(Values...); });
+        } else {
+            Added = Bind(std::move(Callback));
+        }
+        Added->FollowsListener = true;
+        Added->Listener = detail::AnyRef{Listener};
+    }
+
+    /// Unbinds all that `Listener` bound.
+    void Remove(const Object* Listener) {
+        for (const auto& Each : Slots) {
+            if (Each->FollowsListener && Each->Listener.Resolve() == Listener) Each->Bound = false;
+        }
+    }
+
+    /// Calls the listeners.
+    void Broadcast(Args... Values) const {
+        // A copy, because a listener may change the list or destroy this delegate.
+        for (const auto& Each : std::vector{Slots}) {
+            if (Each->IsLive()) Each->Callback(Values...);
+        }
+    }
+
+private:
+    struct Slot : detail::Binding {
+        std::function<void(Args...)> Callback;
+    };
+
+    std::shared_ptr<Slot> Bind(std::function<void(Args...)> Callback) {
+        if (Slots.size() == Slots.capacity()) std::erase_if(Slots, [](const auto& Each) { return !Each->IsLive(); });
+        Slots.push_back(std::make_shared<Slot>());
+        Slots.back()->Callback = std::move(Callback);
+        return Slots.back();
+    }
+
+    std::vector<std::shared_ptr<Slot>> Slots;
+};
+
+} // namespace troupe

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <troupe/engine/describe.h>
+
+#include <algorithm>
+#include <deque>
+#include <numeric>
+#include <span>
+#include <utility>
+#include <vector>
+
+namespace troupe::detail {
+
+/// The identities of a collection's elements, in their order.
+struct ElementKeys {
+    std::vector<ElementKey> List;
+    std::uint64_t NextId = 1;
+
+    /// With `Ranked` the new key also gets a rank between its neighbours'.
+    void Insert(std::size_t Index, bool Ranked);
+};
+
+/// Pairs each element of `From` with its index in `To`, or with To.size() if it is not there.
+std::vector<std::size_t> MatchElements(std::span<const ElementKey> From, std::span<const ElementKey> To);
+
+/// The storage of a ReplicatedArray, or with `ByKey` of a ReplicatedMap.
+template <class T, bool ByKey>
+struct Elements {
+    using Container = std::conditional_t<std::is_same_v<T, bool>, std::deque<bool>, std::vector<T>>;
+
+    Container Values;
+    ElementKeys Keys;
+
+    // NOLINTBEGIN(*-identifier-naming): the shape that DescribeSequence expects
+    std::size_t size() const { return Values.size(); }
+    T& operator[](std::size_t Index) { return Values[Index]; }
+    void resize(std::size_t Count) {
+        Values.resize(Count);
+        while (Keys.List.size() < Count) Keys.Insert(Keys.List.size(), false);
+        Keys.List.resize(Count);
+    }
+    // NOLINTEND(*-identifier-naming)
+
+    /// Drops the elements that are marked for it, and puts the rest in order.
+    void Arrange() {
+        std::vector<std::size_t> Order(size());
+        std::iota(Order.begin(), Order.end(), std::size_t{0});
+        std::erase_if(Order, [this](std::size_t Index) { return Keys.List[Index].Id == 0; });
+        const auto Before = [this](std::size_t Left, std::size_t Right) {
+            if constexpr (ByKey) {
+                return Values[Left].first < Values[Right].first;
+            } else {
+                return Keys.List[Left].Rank < Keys.List[Right].Rank;
+            }
+        };
+        if (!std::is_sorted(Order.begin(), Order.end(), Before)) std::stable_sort(Order.begin(), Order.end(), Before);
+
+        Elements Sorted{{}, {{}, Keys.NextId}};
+        for (const std::size_t Index : Order) {
+            Sorted.Values.push_back(std::move(Values[Index]));
+            Sorted.Keys.List.push_back(Keys.List[Index]);
+            Sorted.Keys.NextId = std::max(Sorted.Keys.NextId, Keys.List[Index].Id + 1);
+        }
+        *this = std::move(Sorted);
+    }
+};
+
+template <class T, bool ByKey>
+void DescribeAs(As<Elements<T, ByKey>>, Type& Out) {
+    using Stored = Elements<T, ByKey>;
+    DescribeSequence<Stored, T>(Out, Kind::List);
+    Out.Keys = [](void* Whole) -> std::vector<ElementKey>& { return static_cast<Stored*>(Whole)->Keys.List; };
+    Out.Arrange = [](void* Whole) { static_cast<Stored*>(Whole)->Arrange(); };
+    Out.SortedByKey = ByKey;
+}
+
+/// An entry of a map. The declared range and step are those of its value.
+template <class Key, class Value>
+void DescribeAs(As<std::pair<Key, Value>>, Type& Out) {
+    const std::pair<Key, Value> Sample{};
+    Out.Form = Kind::Struct;
+    Out.Fields = {{"Key", OffsetWithin(&Sample, &Sample.first), &TypeOf<Key>(), Limits{}},
+                  {"Value", OffsetWithin(&Sample, &Sample.second), &TypeOf<Value>(), std::nullopt}};
+}
+
+} // namespace troupe::detail

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <troupe/engine/detail/member.h>
+#include <troupe/engine/object.h>
+
+namespace troupe::detail {
+
+/// The class of a condition's last parameter, so that a game can take its own controller class there.
+template <class Owner, class Viewer>
+const Viewer* ViewerFor(bool (Owner::*)(const Viewer&) const, const Actor& Any) {
+    return dynamic_cast<const Viewer*>(&Any);
+}
+template <class Owner, class Element, class Viewer>
+const Viewer* ViewerFor(bool (Owner::*)(Element, const Viewer&) const, const Actor& Any) {
+    return dynamic_cast<const Viewer*>(&Any);
+}
+
+/// Reads the options that all replicated members share. `Owner` is the declaring class.
+template <class Owner>
+struct ReplicationOptions {
+    MemberInfo& Info;
+
+    void Apply(rep::Range Option) { Info.Bounds.Apply(Option); }
+    void Apply(rep::Step Option) { Info.Bounds.Apply(Option); }
+    void Apply(rep::Audience Option) { Info.Audience = Option; }
+    void Apply(rep::Initial Option) { Info.Initial = Option; }
+    void Apply(rep::NotifyRule Rule) { (Rule == rep::NotifyAlways ? Info.NotifyAlways : Info.NotifyOnServer) = true; }
+    void Apply(BuiltIn) { Info.IsBuiltIn = true; }
+
+    template <class Method>
+    void Apply(rep::VisibleIf<Method> Option) {
+        Info.VisibleIf = [Option](const Object& Self, const Actor& Any) {
+            const auto* Viewer = ViewerFor(Option.Callback, Any);
+            return Viewer && Invoke<Owner>(Option.Callback, Self, *Viewer);
+        };
+    }
+
+    /// `Read` turns the stored old value into what the notify takes.
+    template <class Method, class Reader>
+    void AddNotify(Method Callback, Reader Read) {
+        Info.Notifies.emplace_back([Callback, Read](Object& Self, [[maybe_unused]] const void* Old) {
+            if constexpr (std::is_invocable_v<Method, typename MethodTraits<Method>::Class&>) {
+                Invoke<Owner>(Callback, Self);
+            } else {
+                Invoke<Owner>(Callback, Self, Read(Old));
+            }
+        });
+    }
+};
+
+template <class T>
+inline constexpr bool IsOption =
+    std::is_same_v<T, rep::Range> || std::is_same_v<T, rep::Step> || std::is_same_v<T, rep::Audience> ||
+    std::is_same_v<T, rep::Initial> || std::is_same_v<T, rep::NotifyRule> || std::is_same_v<T, rep::Delivery> ||
+    std::is_same_v<T, BuiltIn>;
+template <template <class> class Option, class Signature, class Owner>
+inline constexpr bool IsOption<Option<Signature Owner::*>> = true;
+
+} // namespace troupe::detail

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <troupe/engine/actor_component.h>
+#include <troupe/engine/transform.h>
+
+#include <numbers>
+#include <vector>
+
+namespace troupe {
+
+/// What attaching does to one part of a transform.
+enum class AttachmentRule : std::uint8_t { KeepRelative, KeepWorld, SnapToTarget };
+
+/// A rule each for location, rotation and scale. One rule converts to all three.
+struct AttachmentRules {
+    constexpr AttachmentRules(AttachmentRule All) : Location{All}, Rotation{All}, Scale{All} {}
+    constexpr AttachmentRules(AttachmentRule ForLocation, AttachmentRule ForRotation, AttachmentRule ForScale)
+        : Location{ForLocation}, Rotation{ForRotation}, Scale{ForScale} {}
+
+    AttachmentRule Location;
+    AttachmentRule Rotation;
+    AttachmentRule Scale;
+};
+
+/// Snaps location and rotation to the parent, and keeps the size.
+inline constexpr AttachmentRules SnapToTargetNotIncludingScale{AttachmentRule::SnapToTarget,
+                                                               AttachmentRule::SnapToTarget, AttachmentRule::KeepWorld};
+
+/// What detaching does to one part of a transform.
+enum class DetachmentRule : std::uint8_t { KeepRelative, KeepWorld };
+
+/// A rule each for location, rotation and scale. One rule converts to all three.
+struct DetachmentRules {
+    constexpr DetachmentRules(DetachmentRule All) : Location{All}, Rotation{All}, Scale{All} {}
+    constexpr DetachmentRules(DetachmentRule ForLocation, DetachmentRule ForRotation, DetachmentRule ForScale)
+        : Location{ForLocation}, Rotation{ForRotation}, Scale{ForScale} {}
+
+    DetachmentRule Location;
+    DetachmentRule Rotation;
+    DetachmentRule Scale;
+};
+
+/// A component with a transform, which may be attached to another one in any actor.
+/// It replicates to 1 cm, 1/1024 of a turn and a thousandth of its scale.
+class SceneComponent : public ActorComponent {
+public:
+    Transform GetRelativeTransform() const { return {RelativeLocation, RelativeRotation, RelativeScale}; }
+    void SetRelativeTransform(const Transform& Relative);
+    void SetRelativeLocation(glm::vec3 Location) { RelativeLocation = Location; }
+    void SetRelativeRotation(glm::quat Rotation) { RelativeRotation = Rotation; }
+    void SetRelativeScale(glm::vec3 Scale) { RelativeScale = Scale; }
+
+    Transform GetWorldTransform() const;
+    glm::vec3 GetWorldLocation() const { return GetWorldTransform().Location; }
+    void SetWorldTransform(const Transform& InWorld);
+    void SetWorldLocation(glm::vec3 Location);
+    void SetWorldRotation(glm::quat Rotation);
+
+    /// Makes parts of the relative transform count from the world instead of the parent.
+    void SetAbsolute(bool Location, bool Rotation, bool Scale);
+
+    /// Before registration: names the parent, and keeps the relative transform.
+    void SetupAttachment(SceneComponent* Parent);
+    /// True if it is attached to `Parent` afterwards. Itself, a cycle or a destroyed parent is refused and logged.
+    bool AttachToComponent(SceneComponent* Parent, AttachmentRules Rules = AttachmentRule::KeepRelative);
+    void DetachFromComponent(DetachmentRules Rules = DetachmentRule::KeepWorld);
+
+    SceneComponent* GetAttachParent() const { return AttachParent; }
+    std::vector<SceneComponent*> GetAttachChildren() const;
+    /// Whether `Ancestor` is above it, at any distance.
+    bool IsAttachedTo(const SceneComponent& Ancestor) const;
+
+private:
+    friend class detail::Lifecycle;
+
+    Transform Place(const Transform& ParentInWorld) const;
+    Transform RelativeFor(const Transform& InWorld) const;
+    void ChangeParent(SceneComponent* Parent, AttachmentRules Rules);
+    void TellParent();
+
+    Replicated<glm::vec3> RelativeLocation{this, "Location", glm::vec3{0.0F}, rep::Step{0.01}, detail::BuiltIn{}};
+    Replicated<glm::quat> RelativeRotation{this, "Rotation", Transform{}.Rotation, rep::Step{std::numbers::pi / 512},
+                                           detail::BuiltIn{}};
+    Replicated<glm::vec3> RelativeScale{this, "Scale", glm::vec3{1.0F}, rep::Step{0.001}, detail::BuiltIn{}};
+    Replicated<std::array<bool, 3>> AbsoluteParts{this, "Absolute", detail::BuiltIn{}};
+    Replicated<Ref<SceneComponent>> AttachParent{this, "AttachParent", detail::BuiltIn{}};
+    detail::BackLinks AttachChildren;
+};
+
+} // namespace troupe

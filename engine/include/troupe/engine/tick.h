@@ -1,0 +1,51 @@
+#pragma once
+
+#include <troupe/engine/basics.h>
+#include <troupe/engine/ref.h>
+
+#include <cstdint>
+#include <vector>
+
+namespace troupe {
+
+namespace detail {
+class TickScheduler;
+}
+
+/// The stages of a tick, in order. Timers run between the last two.
+enum class TickGroup : std::uint8_t { PrePhysics, DuringPhysics, PostPhysics, PostUpdateWork };
+
+/// When an actor or a component ticks. Set the fields in its constructor. What does not tick costs nothing.
+class TickFunction {
+public:
+    TickFunction(Object& InTarget, TickGroup InGroup) : Group{InGroup}, Target{InTarget} {}
+    TickFunction(const TickFunction&) = delete;
+    TickFunction& operator=(const TickFunction&) = delete;
+
+    bool CanEverTick = false;
+    bool StartWithTickEnabled = true;
+    TickGroup Group;
+    /// The least time between two ticks, which then get the time that has passed. It may change during play.
+    Seconds Interval{0};
+
+    /// Turns ticking on or off. It needs CanEverTick, and starts with the first tick after BeginPlay.
+    void SetEnabled(bool Enable);
+    bool IsEnabled() const { return CanEverTick && (Chosen ? Enabled : StartWithTickEnabled); }
+
+    /// Ticks after `First`, in a later group if need be. False, after a log line, if that would make a cycle.
+    bool AddPrerequisite(const TickFunction& First);
+    void RemovePrerequisite(const TickFunction& First);
+
+private:
+    friend class detail::TickScheduler;
+
+    bool Chosen = false;
+    bool Enabled = false;
+    bool Playing = false;
+    bool Listed = false;
+    Object& Target;
+    Seconds Waited{0};
+    std::vector<detail::AnyRef> Prerequisites;
+};
+
+} // namespace troupe

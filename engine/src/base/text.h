@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace troupe::detail {
+
+bool EqualIgnoringCase(std::string_view Left, std::string_view Right);
+
+bool IsValidUtf8(std::string_view Text);
+/// Replaces what is not UTF-8 with U+FFFD.
+std::string RepairUtf8(std::string_view Text);
+/// The first `Count` characters of valid UTF-8.
+std::string_view FirstCharacters(std::string_view Text, std::size_t Count);
+/// Valid UTF-8 in which controls, line separators and changes of direction are spelt out, such as `\x1b`.
+std::string EscapeControls(std::string_view Text);
+/// Valid UTF-8 without the characters that EscapeControls spells out.
+std::string RemoveControls(std::string_view Text);
+
+/// `did you mean "X"?` for a close match, else the first few of `Known`.
+std::string Suggest(std::string_view Given, std::span<const std::string> Known);
+
+/// FNV-1a, to notice that two builds or files differ. It is no defence against forgery.
+std::uint64_t HashText(std::string_view Text);
+
+} // namespace troupe::detail

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <troupe/engine/detail/member.h>
+
+namespace troupe::detail {
+
+/// What a world tells the network at once. All else waits in its journal. No call here runs a game's hooks.
+class NetSink {
+public:
+    NetSink() = default;
+    NetSink(const NetSink&) = delete;
+    NetSink& operator=(const NetSink&) = delete;
+    virtual ~NetSink() = default;
+
+    /// Queues an RPC that the engine found must travel. `Arguments` is the sink's to keep, and within its limits.
+    virtual CallResult Send(Object& Target, const MemberInfo& Rpc, Box Arguments) = 0;
+
+    /// A client may be about to lose sight of `Host`, of a part of it or of an actor that it owns. Comes before a part
+    /// is destroyed or moved, and before a change of owner, role, visibility, condition or replication.
+    virtual void BeforeNarrowing(Actor& /*Host*/) {}
+    /// The actor is destroyed, set aside or torn off, and holds its last state. OffTheNet is set right after this.
+    virtual void OnActorLeaving(Actor& /*Leaver*/) {}
+    /// Comes for each object of a subtree that has moved from one actor to another.
+    virtual void OnMoved(Object& /*Moved*/, Actor& /*From*/) {}
+};
+
+} // namespace troupe::detail

@@ -1,0 +1,68 @@
+#pragma once
+
+#include "world/net_sink.h"
+#include "world/tick_scheduler.h"
+
+#include <troupe/engine/world.h>
+
+#include <memory>
+#include <unordered_map>
+#include <vector>
+
+namespace troupe::detail {
+
+/// What the authority changed since the sink last looked. It is kept only on a server with a sink, which empties it
+/// and clears the flags that prevent repeats: ObjectState::InJournal and Written, and ActorState::Restructured.
+struct Journal {
+    /// Objects of which a replicated property was written.
+    std::vector<Ref<Object>> Written;
+    /// Actors that finished construction, gained, lost or moved a part, or changed in who may see or owns any of it.
+    std::vector<Ref<Actor>> Restructured;
+};
+
+struct PendingNotify {
+    Ref<Object> Target;
+    std::size_t Index = 0;
+    Box Old;
+    bool EvenIfEqual = false;
+};
+
+/// Whatever drives a world, so that a higher layer can find its way back from an actor.
+class WorldOwner {
+public:
+    WorldOwner() = default;
+    WorldOwner(const WorldOwner&) = delete;
+    WorldOwner& operator=(const WorldOwner&) = delete;
+    virtual ~WorldOwner() = default;
+};
+
+struct WorldState {
+    /// A client numbers its own objects from here, far from the server's ids.
+    static constexpr std::uint64_t FirstLocalId = std::uint64_t{1} << 62U;
+
+    ClassRegistry Classes;
+    NetMode Mode = NetMode::Standalone;
+    Logger Log;
+    Random Dice{1};
+    std::string MapName;
+    WorldOwner* Owner = nullptr;
+    NetSink* Sink = nullptr;
+
+    Seconds Time{0};
+    TickNumber ServerTick = 0;
+    TickNumber CompleteTick = 0; ///< On a client, the last frame that held nothing back.
+    std::uint64_t NextId = 1;
+    bool BegunPlay = false;
+    bool TearingDown = false;
+
+    std::unordered_map<const Class*, std::vector<std::unique_ptr<Actor>>> ActorsByClass;
+    std::unordered_map<ObjectId, Object*> ObjectsById;
+    std::vector<std::unique_ptr<Object>> Graveyard;
+
+    Journal Changes;
+    std::vector<PendingNotify> Notifies;
+    TickScheduler Ticks;
+    TimerManager Timers;
+};
+
+} // namespace troupe::detail

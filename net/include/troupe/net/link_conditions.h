@@ -1,0 +1,19 @@
+#pragma once
+
+#include <troupe/engine/basics.h>
+
+namespace troupe {
+
+/// What a simulated link does to each packet, in each direction.
+struct LinkConditions {
+    Seconds Latency{0};     ///< One way: the round trip is twice this.
+    Seconds Jitter{0};      ///< The delay varies uniformly by this much either way.
+    double Loss = 0;        ///< The fraction that is dropped.
+    double Duplication = 0; ///< The fraction that arrives twice.
+    double Reordering = 0;  ///< The fraction that is held back behind later packets.
+};
+
+/// Which way a packet travels.
+enum class Direction : std::uint8_t { ToServer, ToClient };
+
+} // namespace troupe

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "maps/map.h"
+#include "replication/protocol.h"
+
+#include <functional>
+#include <memory>
+
+namespace troupe::net {
+
+/// Where the game layer takes part in a frame. Each may be empty.
+struct FrameHooks {
+    /// A sample of the server's World::GetTime, as of the frame's sending. Comes with the first frame, and then often.
+    std::function<void(Seconds ServerTime)> OnServerTime;
+    /// All values are in place and no callback has run. This must run none of a game's hooks.
+    std::function<void()> OnValuesStored;
+    /// Notifies and PostNetInit have run; new actors begin play next, if the world has. World::BeginPlay goes here.
+    std::function<void()> BeforeBeginPlay;
+    /// Calls have run, and what departed is gone.
+    std::function<void()> OnFrameApplied;
+};
+
+/// Applies a server's frames to one world, of which it is the NetSink while it lives, and sends its calls.
+class ClientReplicator {
+public:
+    ClientReplicator(World& Home, std::shared_ptr<const detail::Map> Loaded, ObjectId FirstId, Epoch Current,
+                     Connection& Link, FrameHooks Hooks);
+    ~ClientReplicator();
+    ClientReplicator(const ClientReplicator&) = delete;
+    ClientReplicator& operator=(const ClientReplicator&) = delete;
+
+    /// Ignores an empty frame, and one of another epoch. A fault closes the connection.
+    void ReceiveFrame(ByteSpan Frame);
+    void ReceiveBulk(ByteSpan Message);
+
+    /// Sends the pending calls and flushes the connection, in place of Connection::Flush.
+    void Send(Seconds Now);
+
+    /// Whether this client has the right to a replicated property of a replica.
+    bool MaySee(const Object& Replica, const detail::MemberInfo& Member) const;
+
+private:
+    class Implementation;
+    std::unique_ptr<Implementation> Inner;
+};
+
+} // namespace troupe::net

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "wire/connection.h"
+
+#include <troupe/engine/class.h>
+
+#include <cstdint>
+
+namespace troupe::net {
+
+/// Peers must agree on it. It changes with anything on the wire.
+inline constexpr std::uint32_t ProtocolVersion = 1;
+
+/// The first byte of a message that belongs to replication. All others are the game layer's.
+inline constexpr std::byte BulkMessage{0};
+
+/// Close codes of this layer. The game layer's own start at NextFree.
+struct CloseCode {
+    static constexpr std::uint8_t TooSlow = CloseReason::FirstGameCode;
+    static constexpr std::uint8_t FailedValidation = CloseReason::FirstGameCode + 1;
+    static constexpr std::uint8_t NextFree = CloseReason::FirstGameCode + 2;
+};
+
+/// Counts a server's maps, so that no frame outlives a travel. It wraps.
+enum class Epoch : std::uint8_t {};
+
+/// Covers all of a class that two peers must agree on: members, types, limits, defaults and static parts.
+std::uint64_t HashClass(const Class& Described, const ClassRegistry& Classes);
+
+} // namespace troupe::net

@@ -1,0 +1,66 @@
+#pragma once
+
+#include "maps/map.h"
+#include "replication/protocol.h"
+
+#include <memory>
+#include <vector>
+
+namespace troupe::net {
+
+/// A player, as replication sees one. The game keeps it current through ClientStream::GetViewer.
+struct Viewer {
+    /// Its controller. What this actor owns is the player's.
+    Ref<Actor> Owner;
+    /// Sent before all else when bytes are short: the player's pawn.
+    Ref<Actor> Focus;
+    /// Always visible. They arrive together, and before anything else.
+    std::vector<Ref<Actor>> Essentials;
+    /// The most that the client is sent; 0 for no limit.
+    std::size_t BytesPerSecond = 0;
+};
+
+/// One world's traffic with one client. It may outlive its ServerReplicator, to deliver the last reliable calls.
+class ClientStream {
+public:
+    ClientStream() = default;
+    ClientStream(const ClientStream&) = delete;
+    ClientStream& operator=(const ClientStream&) = delete;
+    virtual ~ClientStream() = default;
+
+    virtual Viewer& GetViewer() = 0;
+
+    /// Runs the client's calls in a frame or a BulkMessage. A fault closes the connection. A handler may close it too,
+    /// but the stream and the connection must live until this returns.
+    virtual void ReceiveFrame(ByteSpan Frame) = 0;
+    virtual void ReceiveBulk(ByteSpan Message) = 0;
+
+    /// Sends this tick's frame and flushes the connection. Call it right after Commit, in place of Connection::Flush.
+    /// Until it is first called, state and calls only gather.
+    virtual void Send(Seconds Now) = 0;
+    /// After the replicator is gone: true once the client has every reliable call, and the next map may follow.
+    virtual bool IsDrained() const = 0;
+};
+
+/// Replicates one world, of which it is the NetSink while it lives. For a travel, destroy it after
+/// Lifecycle::EndWorld and before the World.
+class ServerReplicator {
+public:
+    /// Make it before the map's actors are placed.
+    ServerReplicator(World& Home, std::shared_ptr<const detail::Map> Loaded, ObjectId FirstId, Epoch Current);
+    ~ServerReplicator();
+    ServerReplicator(const ServerReplicator&) = delete;
+    ServerReplicator& operator=(const ServerReplicator&) = delete;
+
+    /// Makes a client the recipient of state and calls, until the stream is destroyed.
+    std::unique_ptr<ClientStream> AddClient(Connection& Link, Viewer Player);
+
+    /// Takes in the journal, after every World::Tick.
+    void Commit();
+
+private:
+    class Implementation;
+    std::unique_ptr<Implementation> Inner;
+};
+
+} // namespace troupe::net

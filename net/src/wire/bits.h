@@ -1,0 +1,83 @@
+#pragma once
+
+#include "transport/transport.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <string>
+#include <vector>
+
+namespace troupe::net {
+
+static_assert(std::endian::native == std::endian::little, "bit streams are copied as little-endian words");
+
+/// Packs values from the lowest bit of the first byte up.
+class BitWriter {
+public:
+    /// Writes the low `Width` bits, up to 64.
+    void Write(std::uint64_t Value, unsigned Width) {
+        if (Width == 0) return;
+        if (Width < 64) Value &= (std::uint64_t{1} << Width) - 1;
+        const auto Used = static_cast<unsigned>(Length % 64);
+        if (Used == 0) {
+            Words.push_back(Value);
+        } else {
+            Words.back() |= Value << Used;
+            if (Used + Width > 64) Words.push_back(Value >> (64 - Used));
+        }
+        Length += Width;
+    }
+    void WriteBool(bool Value) { Write(Value ? 1 : 0, 1); }
+
+    /// Exponential-Golomb of the given order: a number below 2^Order takes Order + 1 bits, and each doubling two more.
+    void WriteNumber(std::uint64_t Value, unsigned Order = 0);
+    void WriteSigned(std::int64_t Value, unsigned Order = 0);
+    void WriteText(std::string_view Text);
+    void Append(std::span<const std::uint64_t> Source, std::size_t Count) {
+        for (std::size_t Index = 0; Index * 64 < Count; ++Index) {
+            Write(Source[Index], static_cast<unsigned>(std::min<std::size_t>(64, Count - (Index * 64))));
+        }
+    }
+    void Append(const BitWriter& Other) { Append(Other.Words, Other.Length); }
+
+    void Clear() {
+        Words.clear();
+        Length = 0;
+    }
+    std::size_t GetLength() const { return Length; }
+    std::span<const std::uint64_t> GetWords() const { return Words; }
+    ByteSpan GetBytes() const { return std::as_bytes(GetWords()).first((Length + 7) / 8); }
+    Bytes CopyBytes() const { return {GetBytes().begin(), GetBytes().end()}; }
+
+private:
+    std::vector<std::uint64_t> Words;
+    std::size_t Length = 0;
+};
+
+/// Reads what a BitWriter wrote. Past the end, or after Fail, it reads zeros and is no longer Ok.
+class BitReader {
+public:
+    explicit BitReader(ByteSpan InSource) : Source{InSource} {}
+
+    std::uint64_t Read(unsigned Width);
+    bool ReadBool() { return Read(1) != 0; }
+    std::uint64_t ReadNumber(unsigned Order = 0);
+    std::int64_t ReadSigned(unsigned Order = 0);
+    /// Fails for what is not UTF-8.
+    std::string ReadText();
+    void Skip(std::size_t Count);
+
+    void Fail() { Failed = true; }
+    bool IsOk() const { return !Failed; }
+    std::size_t GetPosition() const { return Position; }
+    std::size_t GetRemaining() const { return Failed ? 0 : (Source.size() * 8) - Position; }
+
+private:
+    ByteSpan Source;
+    std::size_t Position = 0;
+    bool Failed = false;
+};
+
+} // namespace troupe::net
