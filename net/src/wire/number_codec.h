@@ -1,0 +1,25 @@
+#pragma once
+
+#include "wire/bits.h"
+
+#include <troupe/engine/detail/type.h>
+
+#include <glm/fwd.hpp>
+
+namespace troupe::net {
+
+// The leaves of ValueCodec that a range or a step applies to. A write brings its value within what the read accepts,
+// and a read that fails still gives a value within the limits.
+
+/// An unsigned 64-bit value passes as its bit pattern.
+void WriteInteger(BitWriter& Out, const detail::Type& Described, std::int64_t Value, const detail::Limits& Bounds);
+std::int64_t ReadInteger(BitReader& In, const detail::Type& Described, const detail::Limits& Bounds);
+
+void WriteReal(BitWriter& Out, const detail::Type& Described, double Value, const detail::Limits& Bounds);
+double ReadReal(BitReader& In, const detail::Type& Described, const detail::Limits& Bounds);
+
+/// `Step` is an angle; zero keeps the four floats as they are.
+void WriteRotation(BitWriter& Out, const glm::quat& Value, double Step);
+glm::quat ReadRotation(BitReader& In, double Step);
+
+} // namespace troupe::net
