@@ -1,0 +1,63 @@
+#pragma once
+
+#include <troupe/game/online_service.h>
+#include <troupe/game/player_controller.h>
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace troupe {
+
+/// One entry of a server's ban list. It holds by `UniqueId` if it has one, and else by `Address`.
+struct Ban {
+    std::string Name; ///< Only for those who read the list.
+    std::string UniqueId;
+    std::string Address;
+    std::string Reason;
+
+    static void Describe(StructFields<Ban>& Fields);
+};
+
+/// Decides who may be on the server, where alone it exists.
+class GameSession : public Actor {
+public:
+    GameSession() { SetIsReplicated(false); }
+
+    /// From `?MaxPlayers=`, else from the settings. 0 is no limit. Bots do not count.
+    int GetMaxPlayers() const;
+    void SetMaxPlayers(int Limit) { PlayerLimit = Limit; }
+    /// From `?MaxSpectators=`, else from the settings. It counts `?SpectatorOnly` logins, and 0 allows none.
+    int GetMaxSpectators() const;
+    void SetMaxSpectators(int Limit) { SpectatorLimit = Limit; }
+    /// What remote players must give as `?Password=`; empty for none. It starts as the map URL's `?Password=`.
+    void SetPassword(std::string NewPassword) { RequiredPassword = std::move(NewPassword); }
+    /// Whether all places are taken, by players or by pending logins. Never true in a standalone game.
+    bool AtCapacity(bool Spectator) const;
+
+    /// Logs a remote player out, for good, and tells the client why. False for a local player.
+    bool KickPlayer(PlayerController& Player, std::string_view Reason);
+    /// Kicks, refuses later logins and saves the list. If only the saving fails, the ban holds until the program ends.
+    Result<> BanPlayer(PlayerController& Player, std::string_view Reason);
+    /// Lifts the bans with this unique id or address, and saves the list.
+    Result<> Unban(std::string_view IdOrAddress);
+    std::vector<Ban> GetBans() const;
+
+protected:
+    /// Checks the password and the capacity, before PreLogin and again before Login. Bans are checked before it.
+    virtual Result<> ApproveLogin(const LoginRequest& Request);
+    /// Tells the OnlineService.
+    virtual void RegisterPlayer(PlayerState& Player);
+    /// Tells the OnlineService.
+    virtual void UnregisterPlayer(PlayerState& Player);
+
+private:
+    friend class detail::Framework;
+
+    std::optional<int> PlayerLimit;
+    std::optional<int> SpectatorLimit;
+    std::string RequiredPassword;
+};
+
+} // namespace troupe

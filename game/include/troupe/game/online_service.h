@@ -1,0 +1,60 @@
+#pragma once
+
+#include <troupe/engine/basics.h>
+#include <troupe/engine/url.h>
+#include <troupe/game/detail/forward.h>
+
+#include <functional>
+#include <set>
+#include <string>
+
+namespace troupe {
+
+/// Who asks to log in.
+struct LoginRequest {
+    /// The options and portal of the player's URL, without `Reconnect`. They may hold a password: do not log them.
+    Url Options;
+    /// From `?Name=`, cleaned and cut as PlayerState::SetPlayerName does. It may be empty.
+    std::string Name;
+    /// The IP address; empty for a local player.
+    std::string Address;
+    /// What the OnlineService verified, or empty.
+    std::string UniqueId;
+    bool SpectatorOnly = false;
+    /// A player on the server's own machine, who skips the OnlineService's check, PreLogin and the password.
+    bool IsLocal = false;
+    /// It showed the secret of a player who dropped, whose PlayerState it gets.
+    bool IsReconnect = false;
+};
+
+/// A server's link to Steam or to a backend of your own. See GameInstance::SetOnlineService.
+class OnlineService {
+public:
+    OnlineService() = default;
+    OnlineService(const OnlineService&) = delete;
+    OnlineService& operator=(const OnlineService&) = delete;
+    virtual ~OnlineService() = default;
+
+    /// Finds out who a remote player is, for example from a ticket among the options. Call `Done` with the id (empty
+    /// for a guest) or a refusal, now or later, on the instance's thread. A late or second answer is ignored.
+    virtual void VerifyPlayer(const LoginRequest& Request, std::function<void(Result<std::string>)> Done) = 0;
+    /// A player has logged in. A travel does not repeat this.
+    virtual void RegisterPlayer(const PlayerState& Player) = 0;
+    virtual void UnregisterPlayer(const PlayerState& Player) = 0;
+};
+
+/// The default, which needs no backend. Everybody is a guest, so bans hold by address.
+class LocalOnlineService : public OnlineService {
+public:
+    void VerifyPlayer(const LoginRequest& Request, std::function<void(Result<std::string>)> Done) override;
+    void RegisterPlayer(const PlayerState& Player) override;
+    void UnregisterPlayer(const PlayerState& Player) override;
+
+    /// The PlayerState::GetPlayerId of all who are registered.
+    const std::set<int>& GetRegisteredPlayers() const { return RegisteredIds; }
+
+private:
+    std::set<int> RegisteredIds;
+};
+
+} // namespace troupe

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <troupe/game/controller.h>
+
+namespace troupe {
+
+/// The place for a player's interface. It exists only on that player's machine, and draws nothing itself.
+class HUD : public Actor {
+public:
+    HUD() { SetIsReplicated(false); }
+
+    template <class T = PlayerController>
+    T* GetPlayerController() const {
+        return dynamic_cast<T*>(GetOwner());
+    }
+};
+
+/// Stands for a player, on the server and on that player's machine. Destroying it logs the player out.
+class PlayerController : public Controller {
+public:
+    PlayerController();
+
+    /// Null unless the player is on this machine.
+    LocalPlayer* GetLocalPlayer() const { return Seat.Local; }
+    /// Null unless the player is on this machine.
+    template <class T = HUD>
+    T* GetHUD() const {
+        return dynamic_cast<T*>(Seat.Display.Get());
+    }
+    /// Null unless the player is on this machine, spectates and has no pawn.
+    SpectatorPawn* GetSpectatorPawn() const { return Seat.Spectator; }
+    /// On the server, a remote player's IP address; otherwise empty.
+    const std::string& GetAddress() const { return Seat.Address; }
+
+private:
+    friend class detail::Framework;
+
+    Replicated<ClassRef<HUD>> ChosenHUD{this, "HUDClass"};
+    Replicated<ClassRef<SpectatorPawn>> ChosenSpectator{this, "SpectatorClass"};
+
+    struct {
+        LocalPlayer* Local = nullptr;
+        std::string Address;
+        bool LoggedIn = false;
+        Ref<HUD> Display;
+        Ref<SpectatorPawn> Spectator;
+    } Seat;
+};
+
+} // namespace troupe

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <troupe/engine/describe.h>
+#include <troupe/game/detail/forward.h>
+
+#include <string>
+
+namespace troupe {
+
+/// A game's settings. Each is also a key of `settings.toml` in its assets folder.
+struct GameSettings {
+    /// The version of the file's layout.
+    int Format = 1;
+    /// What Run loads when the command line names no map.
+    std::string DefaultMap;
+    /// Used unless the URL's `?game=` or the map names another. Null is GameModeBase.
+    ClassRef<GameModeBase> DefaultGameMode;
+    /// Ticks a second under Run and TestMatch. An instance that is ticked faster still sends about this often.
+    int TickRate = 30;
+    /// 0 is no limit.
+    int MaxPlayers = 16;
+    int MaxSpectators = 2;
+    /// The most that one client is sent; 0 is no limit.
+    int BytesPerSecond = 100'000;
+    /// Where bans are saved, from the working directory. Empty keeps them in memory, except that Run then uses
+    /// `GAME.bans.toml`.
+    std::string BanFile;
+    /// How long a client waits for a server's first answer.
+    Seconds ConnectTimeout{8};
+    /// How long a server waits for a login to finish, or for a client to load a map.
+    Seconds LoginTimeout{30};
+    /// How long a server keeps the PlayerState of a player who left; 0 keeps none.
+    Seconds ReconnectTimeout{300};
+    /// How many of those it keeps. The oldest goes first.
+    int MaxInactivePlayers = 16;
+
+    static void Describe(StructFields<GameSettings>& Fields);
+};
+
+} // namespace troupe

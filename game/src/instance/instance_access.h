@@ -1,0 +1,33 @@
+#pragma once
+
+#include "replication/client_replicator.h"
+#include "transport/transport.h"
+
+#include <troupe/game/game.h>
+
+#include <memory>
+#include <optional>
+
+namespace troupe::detail {
+
+/// What Run and TestMatch need of an instance, and a game does not.
+class InstanceAccess {
+public:
+    /// Game::CreateInstance on the given network; null is ENet.
+    static Result<GameInstancePtr> Create(const Game& Played, InstanceOptions Options,
+                                          std::shared_ptr<net::Network> Network);
+
+    /// Null unless it is a client with a world.
+    static const net::ClientReplicator* GetReplicator(const GameInstance& Client);
+    /// The controller that stands for `Client` in the world of `Server`; null unless that client is logged in there.
+    static PlayerController* FindController(const GameInstance& Server, const GameInstance& Client);
+    /// Counts a server's maps. A client with the same one is on the server's map. Nothing without a world.
+    static std::optional<net::Epoch> GetEpoch(const GameInstance& Instance);
+
+    /// Whether a Host, Connect, ServerTravel or Disconnect waits for the next Tick.
+    static bool HasPendingRequest(const GameInstance& Instance);
+    /// Whether further ticks would still tell a peer why its connection was closed. True from Disconnect on.
+    static bool IsLingering(const GameInstance& Instance);
+};
+
+} // namespace troupe::detail
