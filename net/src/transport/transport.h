@@ -45,13 +45,14 @@ public:
 
     /// Reports all that has arrived. The listener may call Send and Drop.
     virtual void Poll(Seconds Now, const Listener& Receive) = 0;
-    /// Queues a packet. One for an unknown peer is ignored.
+    /// Queues a packet. One for an unknown peer, or longer than MaxPacketSize, is ignored.
     virtual void Send(PeerId Peer, ByteSpan Packet) = 0;
     virtual void Flush(Seconds Now) = 0;
-    /// Forgets a peer, and tells it so unreliably. No event follows here.
+    /// Forgets a peer, and tells it so unreliably, behind what was queued for it. No event follows here.
     virtual void Drop(PeerId Peer) = 0;
 
     virtual Endpoint GetLocalEndpoint() const = 0;
+    /// Empty for an unknown peer.
     virtual Endpoint GetPeerEndpoint(PeerId Peer) const = 0;
 };
 

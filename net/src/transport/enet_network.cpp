@@ -1,0 +1,268 @@
+#include "transport/enet_network.h"
+
+#include <enet/enet.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstddef>
+#include <system_error>
+#include <utility>
+
+namespace troupe::net {
+namespace {
+
+using Kind = TransportEvent::Kind;
+
+/// A goodbye is a packet on a channel of its own, because ENet's disconnect erases the packets just ahead of it.
+constexpr enet_uint8 DataChannel = 0;
+constexpr enet_uint8 GoodbyeChannel = 1;
+constexpr std::size_t ChannelCount = 2;
+
+/// 1280 less the IP and UDP headers. ENet would send a packet that it has to split reliably.
+constexpr enet_uint32 Mtu = 1252;
+static_assert(MaxPacketSize + sizeof(ENetProtocolHeader) + sizeof(ENetProtocolSendFragment) <= Mtu);
+
+constexpr int SocketBufferSize = 4 << 20;
+constexpr std::size_t MaxWaitingData = std::size_t{512} << 10U;
+/// Each reads up to 256 datagrams. The bound keeps a flood from holding the tick up for good.
+constexpr int MaxServicesPerPoll = 256;
+
+// Milliseconds. Connection notices silence, so ENet's pings and timeouts are kept out of the way.
+constexpr enet_uint32 PingInterval = 60'000;
+constexpr enet_uint32 PeerTimeout = 600'000;
+constexpr enet_uint32 HalfOpenTimeout = 5'000;
+constexpr enet_uint32 HandshakeRetry = 150;
+constexpr enet_uint32 SlowestRetry = 1'000;
+
+struct HostDeleter {
+    void operator()(ENetHost* Host) const {
+        enet_host_destroy(Host);
+        enet_deinitialize();
+    }
+};
+using HostPointer = std::unique_ptr<ENetHost, HostDeleter>;
+using PacketPointer = std::unique_ptr<ENetPacket, decltype(&enet_packet_destroy)>;
+
+/// The size of the command that starts `Rest`, or 0 for one that this transport never sends.
+std::size_t SizeOfCommand(std::span<const enet_uint8> Rest) {
+    switch (Rest.front() & ENET_PROTOCOL_COMMAND_MASK) {
+    case ENET_PROTOCOL_COMMAND_ACKNOWLEDGE: return sizeof(ENetProtocolAcknowledge);
+    case ENET_PROTOCOL_COMMAND_CONNECT: return sizeof(ENetProtocolConnect);
+    case ENET_PROTOCOL_COMMAND_VERIFY_CONNECT: return sizeof(ENetProtocolVerifyConnect);
+    case ENET_PROTOCOL_COMMAND_PING: return sizeof(ENetProtocolPing);
+    case ENET_PROTOCOL_COMMAND_BANDWIDTH_LIMIT: return sizeof(ENetProtocolBandwidthLimit);
+    case ENET_PROTOCOL_COMMAND_SEND_UNSEQUENCED: {
+        constexpr std::size_t Length = offsetof(ENetProtocolSendUnsequenced, dataLength);
+        if (Rest.size() < sizeof(ENetProtocolSendUnsequenced)) return 0;
+        return sizeof(ENetProtocolSendUnsequenced) + (std::size_t{Rest[Length]} << 8U) + Rest[Length + 1];
+    }
+    default: return 0;
+    }
+}
+
+/// Returns 1 to discard a datagram. Sequenced and fragmented packets wait inside ENet, beyond the reach of its size
+/// limits, so a peer could fill the memory with them.
+int ENET_CALLBACK ScreenDatagram(ENetHost* Host, ENetEvent* /*Event*/) {
+    const std::span<const enet_uint8> Datagram{Host->receivedData, Host->receivedDataLength};
+    if (Datagram.empty() || Host->receivedAddress.port == 0) return 1;
+    const bool HasTime = ((unsigned{Datagram.front()} << 8U) & ENET_PROTOCOL_HEADER_FLAG_SENT_TIME) != 0;
+    std::size_t Position = HasTime ? sizeof(ENetProtocolHeader) : offsetof(ENetProtocolHeader, sentTime);
+    while (Position < Datagram.size()) {
+        const std::size_t Size = SizeOfCommand(Datagram.subspan(Position));
+        if (Size == 0) return 1;
+        Position += Size;
+    }
+    return Position == Datagram.size() ? 0 : 1;
+}
+
+/// ENet doubles its wait after every loss, which makes a handshake on a bad link take longer than anyone waits.
+void LimitBackOff(ENetPeer& Peer) {
+    if (enet_list_empty(&Peer.sentReliableCommands)) return;
+    if (Peer.state == ENET_PEER_STATE_ACKNOWLEDGING_CONNECT)
+        enet_peer_timeout(&Peer, 0, HalfOpenTimeout, HalfOpenTimeout);
+    const enet_uint32 Limit = Peer.state == ENET_PEER_STATE_CONNECTED ? SlowestRetry : HandshakeRetry;
+    auto* Oldest = static_cast<ENetOutgoingCommand*>(enet_list_front(&Peer.sentReliableCommands));
+    Oldest->roundTripTimeout = std::min(Oldest->roundTripTimeout, Limit);
+    Peer.nextTimeout = Oldest->sentTime + Oldest->roundTripTimeout;
+}
+
+void Configure(ENetPeer& Peer) {
+    enet_peer_timeout(&Peer, 0, PeerTimeout, PeerTimeout);
+    enet_peer_ping_interval(&Peer, PingInterval);
+    Peer.mtu = Mtu;
+    // The throttle discards packets whenever the round trip grows.
+    Peer.packetThrottle = ENET_PEER_PACKET_THROTTLE_SCALE;
+    Peer.packetThrottleDeceleration = 0;
+}
+
+void Enqueue(ENetPeer& Peer, enet_uint8 Channel, ByteSpan Content) {
+    ENetPacket* Made = enet_packet_create(Content.data(), Content.size(), ENET_PACKET_FLAG_UNSEQUENCED);
+    if (Made && enet_peer_send(&Peer, Channel, Made) != 0) enet_packet_destroy(Made);
+}
+
+Endpoint ToEndpoint(const ENetAddress& Address) {
+    std::array<char, 64> Text{};
+    enet_address_get_host_ip(&Address, Text.data(), Text.size());
+    return {Text.data(), Address.port};
+}
+
+Result<ENetAddress> Resolve(const Endpoint& Given) {
+    ENetAddress Address{ENET_HOST_ANY, Given.Port};
+    const char* Name = Given.Host.c_str();
+    // What can be no host's name is not worth the wait for a name server.
+    const bool MayBeName = std::ranges::all_of(Given.Host, [](char Each) { return Each > ' ' && Each != ':'; }) &&
+                           Given.Host.find_first_not_of("0123456789.") != std::string::npos;
+    if (enet_address_set_host_ip(&Address, Name) == 0) return Address;
+    if (MayBeName && enet_address_set_host(&Address, Name) == 0) return Address;
+    return Fail(fmt::format("cannot find the host \"{}\": check its spelling, or give an IPv4 address", Given.Host));
+}
+
+std::string ExplainSocketError(std::error_code Error) {
+    if (Error == std::errc::address_in_use) {
+        return "the port is in use; stop the program that has it, or choose another (0 picks a free one)";
+    }
+    if (Error == std::errc::address_not_available) {
+        return "this machine has no such address; use one of its own, or 0.0.0.0 for all of them";
+    }
+    if (Error == std::errc::permission_denied) return "permission denied; choose a port from 1024 up";
+    return Error.message();
+}
+
+Result<HostPointer> OpenHost(const ENetAddress* Local, std::size_t MaxPeers) {
+    if (enet_initialize() != 0) return Fail("the system's networking could not be started");
+    const std::size_t Slots = std::clamp<std::size_t>(MaxPeers, 1, ENET_PROTOCOL_MAXIMUM_PEER_ID);
+    HostPointer Host{enet_host_create(Local, Slots, ChannelCount, 0, 0)};
+    if (!Host) {
+        const std::error_code Error{errno, std::generic_category()};
+        enet_deinitialize();
+        return Fail(ExplainSocketError(Error));
+    }
+    Host->maximumPacketSize = MaxPacketSize;
+    Host->maximumWaitingData = MaxWaitingData;
+    Host->intercept = ScreenDatagram;
+    enet_socket_set_option(Host->socket, ENET_SOCKOPT_RCVBUF, SocketBufferSize);
+    enet_socket_set_option(Host->socket, ENET_SOCKOPT_SNDBUF, SocketBufferSize);
+    return Host;
+}
+
+class EnetTransport final : public Transport {
+public:
+    EnetTransport(HostPointer InHost, bool InListens)
+        : Host{std::move(InHost)}, Ids(Host->peerCount), Listens{InListens} {}
+
+    void Poll(Seconds /*Now*/, const Listener& Receive) override {
+        for (ENetPeer& Each : std::span{Host->peers, Host->peerCount}) LimitBackOff(Each);
+        // Neither 0 nor -1 means that the socket is drained: an empty or oversized datagram ends a service early.
+        for (int Round = 0; Round < MaxServicesPerPoll; ++Round) {
+            ENetEvent Event{};
+            if (enet_host_service(Host.get(), &Event, 0) > 0) Dispatch(Event, Receive);
+            while (enet_host_check_events(Host.get(), &Event) > 0) Dispatch(Event, Receive);
+            if (!HasDatagram()) break;
+        }
+    }
+
+    void Send(PeerId Peer, ByteSpan Packet) override {
+        if (ENetPeer* Found = Find(Peer)) Enqueue(*Found, DataChannel, Packet);
+    }
+
+    void Flush(Seconds /*Now*/) override { enet_host_flush(Host.get()); }
+
+    void Drop(PeerId Peer) override {
+        ENetPeer* Found = Find(Peer);
+        if (!Found) return;
+        Enqueue(*Found, GoodbyeChannel, {});
+        enet_host_flush(Host.get());
+        Forget(*Found);
+    }
+
+    Endpoint GetLocalEndpoint() const override {
+        ENetAddress Address{};
+        enet_socket_get_address(Host->socket, &Address);
+        return ToEndpoint(Address);
+    }
+
+    Endpoint GetPeerEndpoint(PeerId Peer) const override {
+        const ENetPeer* Found = Find(Peer);
+        return Found ? ToEndpoint(Found->address) : Endpoint{};
+    }
+
+private:
+    bool HasDatagram() const {
+        enet_uint32 Condition = ENET_SOCKET_WAIT_RECEIVE;
+        return enet_socket_wait(Host->socket, &Condition, 0) == 0 && (Condition & ENET_SOCKET_WAIT_RECEIVE) != 0;
+    }
+
+    /// An id is its slot plus a multiple of the number of slots that is never used again.
+    ENetPeer* Find(PeerId Peer) const {
+        const std::size_t Slot = static_cast<std::uint64_t>(Peer) % Ids.size();
+        return Peer != PeerId::None && Ids[Slot] == Peer ? &Host->peers[Slot] : nullptr;
+    }
+
+    void Forget(ENetPeer& Peer) {
+        Ids[Peer.incomingPeerID] = PeerId::None;
+        enet_peer_reset(&Peer);
+    }
+
+    void Dispatch(const ENetEvent& Event, const Listener& Receive) {
+        const PacketPointer Packet{Event.packet, enet_packet_destroy};
+        ENetPeer& Peer = *Event.peer;
+        if (Event.type == ENET_EVENT_TYPE_CONNECT) return Adopt(Peer, Receive);
+        const PeerId Id = Ids[Peer.incomingPeerID];
+        if (Id == PeerId::None) return;
+        if (Event.type == ENET_EVENT_TYPE_RECEIVE && Event.channelID == DataChannel) {
+            return Receive({Kind::Received, Id, std::as_bytes(std::span{Packet->data, Packet->dataLength})});
+        }
+        Forget(Peer);
+        Receive({Kind::Disconnected, Id, {}});
+    }
+
+    void Adopt(ENetPeer& Peer, const Listener& Receive) {
+        // To ENet a client is a host like any other, which a stranger can join once its slot is free.
+        if (Peer.channelCount != ChannelCount || (!Listens && Adopted != 0)) return Forget(Peer);
+        Configure(Peer);
+        const PeerId Id{(++Adopted * Ids.size()) + Peer.incomingPeerID};
+        Ids[Peer.incomingPeerID] = Id;
+        Receive({Kind::Connected, Id, {}});
+    }
+
+    HostPointer Host;
+    std::vector<PeerId> Ids; ///< By ENet's slot.
+    std::uint64_t Adopted = 0;
+    bool Listens;
+};
+
+class EnetNetwork final : public Network {
+public:
+    Result<std::unique_ptr<Transport>> Listen(const Endpoint& Local, std::size_t MaxPeers) override {
+        const Result<ENetAddress> Address = Resolve(Local);
+        if (!Address) return Fail(Address.error());
+        Result<HostPointer> Host = OpenHost(&*Address, MaxPeers);
+        if (!Host) return Fail(fmt::format("cannot listen on {}:{}: {}", Local.Host, Local.Port, Host.error()));
+        return std::make_unique<EnetTransport>(std::move(*Host), true);
+    }
+
+    Result<std::unique_ptr<Transport>> Connect(const Endpoint& Server) override {
+        const auto Refuse = [&Server](std::string_view Cause) {
+            return Fail(fmt::format("cannot connect to {}:{}: {}", Server.Host, Server.Port, Cause));
+        };
+        if (Server.Port == 0) return Refuse("no server has port 0; give the one that it listens on");
+        const Result<ENetAddress> Address = Resolve(Server);
+        if (!Address) return Fail(Address.error());
+        if (Address->host == ENET_HOST_ANY) return Refuse("that is no machine's address; use 127.0.0.1 for this one");
+        Result<HostPointer> Host = OpenHost(nullptr, 1);
+        if (!Host) return Refuse(Host.error());
+        ENetPeer* Peer = enet_host_connect(Host->get(), &*Address, ChannelCount, 0);
+        if (!Peer) return Refuse("out of memory");
+        enet_peer_timeout(Peer, 0, PeerTimeout, PeerTimeout);
+        enet_host_flush(Host->get());
+        return std::make_unique<EnetTransport>(std::move(*Host), false);
+    }
+};
+
+} // namespace
+
+std::shared_ptr<Network> MakeEnetNetwork() { return std::make_shared<EnetNetwork>(); }
+
+} // namespace troupe::net

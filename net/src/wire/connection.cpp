@@ -1,0 +1,194 @@
+#include "wire/connection.h"
+
+#include "base/text.h"
+#include "wire/frame_lane.h"
+#include "wire/message_lane.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+namespace troupe::net {
+namespace {
+
+constexpr Seconds KeepAliveAfter{1};
+constexpr Seconds RepeatInterval{0.1};
+constexpr Seconds Timeout{8};
+constexpr Seconds CloseLinger{1};
+constexpr int FirstCloseCopies = 4;
+
+/// Keeps a burst within the socket buffer of a system that was never tuned.
+constexpr std::size_t MaxChunksPerFlush = 64;
+constexpr std::size_t DefaultMaxMessage = std::size_t{64} << 20U;
+
+/// As much of the text as one packet takes, cut between two characters.
+ByteSpan FitText(std::string_view Text) {
+    std::size_t Size = std::min(Text.size(), MaxPayloadSize);
+    while (Size > 0 && Size < Text.size() && (static_cast<unsigned char>(Text[Size]) & 0xC0U) == 0x80U) --Size;
+    return std::as_bytes(std::span{Text.data(), Size});
+}
+
+} // namespace
+
+struct Connection::State {
+    State(Transport& InLink, PeerId InPeer, Seconds Now)
+        : Link{InLink}, Peer{InPeer}, LastHeard{Now}, LastFrameAck{Now}, LastFrameSent{Now} {}
+
+    void Send(const Packet& Outgoing) {
+        PacketBuffer Buffer;
+        Link.Send(Peer, WritePacket(Outgoing, Buffer));
+    }
+
+    void Close(CloseReason Why) {
+        if (!Reason) Reason = std::move(Why);
+    }
+
+    void ReceiveClose(const Packet& Incoming) {
+        const std::string_view Text{reinterpret_cast<const char*>(Incoming.Payload.data()), Incoming.Payload.size()};
+        Close({Incoming.Code, detail::RepairUtf8(Text)});
+        Send({.Kind = PacketKind::CloseAck});
+        Finished = true;
+    }
+
+    void ReceiveAcks(const Acknowledgements& Acks, Seconds Now) {
+        if (Acks.Frames) LastFrameAck = Now;
+        if ((Acks.Frames && !FramesOut.Acknowledge(*Acks.Frames, Now, Timing)) ||
+            (Acks.Chunks && !MessagesOut.Acknowledge(*Acks.Chunks, Now, Timing))) {
+            Close({CloseReason::BadData, "a packet was acknowledged that had never been sent"});
+        }
+    }
+
+    void ReceiveChunk(const Packet& Incoming, Receiver& Upper) {
+        if (!MessagesIn.Accept(Incoming)) Close({CloseReason::BadData, "a piece of a message came far out of turn"});
+        while (!Reason) {
+            const Result<std::optional<Bytes>> Taken = MessagesIn.TakeMessage(MaxIncomingMessage);
+            if (!Taken) return Close({CloseReason::BadData, Taken.error()});
+            const std::optional<Bytes>& Message = *Taken;
+            if (!Message) return;
+            Upper.OnMessage(*Message);
+        }
+    }
+
+    std::size_t SendTraffic(Seconds Now, std::size_t MessageBudget) {
+        // Acks go on every packet of this flush, so that any one of them will do.
+        const Acknowledgements Acks{FramesIn.TakeAck(), MessagesIn.TakeAck()};
+        bool OwesAcks = Acks.Frames || Acks.Chunks;
+        const auto SendWithAcks = [&](Packet Outgoing) {
+            Outgoing.Acks = Acks;
+            Send(Outgoing);
+            OwesAcks = false;
+        };
+
+        while (const std::optional<Packet> Part = FramesOut.TakePacket(Now)) {
+            SendWithAcks(*Part);
+            LastFrameSent = Now;
+        }
+        // Resends never back off, so a peer that has gone quiet is only probed.
+        const std::size_t MaxChunks = Now - LastHeard > KeepAliveAfter + Timing.Get() ? 1 : MaxChunksPerFlush;
+        std::size_t Spent = 0;
+        for (std::size_t Count = 0; Count < MaxChunks && Spent < MessageBudget; ++Count) {
+            const std::optional<Packet> Chunk = MessagesOut.TakePacket(Now, Timing.GetResendDelay());
+            if (!Chunk) break;
+            SendWithAcks(*Chunk);
+            Spent += Chunk->Payload.size();
+        }
+        if (OwesAcks) SendWithAcks({.Kind = PacketKind::Acks});
+        return Spent;
+    }
+
+    void SendClose(const CloseReason& Why, Seconds Now) {
+        if (Finished || (ClosingSince && Now - LastCloseSent < RepeatInterval)) return;
+        for (int Copy = 0; Copy < (ClosingSince ? 1 : FirstCloseCopies); ++Copy) {
+            // A transport packs small packets into one datagram, in which the copies would all be lost together.
+            if (Copy > 0) Link.Flush(Now);
+            Send({.Kind = PacketKind::Close, .Code = Why.Code, .Payload = FitText(Why.Text)});
+        }
+        LastCloseSent = Now;
+        if (!ClosingSince) ClosingSince = Now;
+        Finished = Now - *ClosingSince + RepeatInterval >= CloseLinger || Now - LastHeard >= Timeout;
+    }
+
+    Transport& Link;
+    PeerId Peer;
+    FrameSender FramesOut;
+    FrameReceiver FramesIn;
+    MessageSender MessagesOut;
+    MessageReceiver MessagesIn;
+    RoundTrip Timing;
+    std::size_t MaxIncomingMessage = DefaultMaxMessage;
+
+    Seconds LastHeard;
+    Seconds LastFrameAck;
+    Seconds LastFrameSent;
+
+    std::optional<CloseReason> Reason;
+    std::optional<Seconds> ClosingSince;
+    Seconds LastCloseSent{0};
+    bool Finished = false;
+};
+
+Connection::Connection(Transport& Link, PeerId Peer, Seconds Now) : Data{std::make_unique<State>(Link, Peer, Now)} {}
+
+Connection::~Connection() = default;
+
+void Connection::Receive(ByteSpan Packet, Seconds Now, Receiver& Upper) {
+    const auto Incoming = ReadPacket(Packet);
+    if (!Incoming) return;
+    if (Incoming->Kind == PacketKind::Close) return Data->ReceiveClose(*Incoming);
+    if (Incoming->Kind == PacketKind::CloseAck) {
+        if (Data->ClosingSince) Data->Finished = true;
+        return;
+    }
+    if (Data->Reason) return;
+
+    Data->LastHeard = Now;
+    Data->ReceiveAcks(Incoming->Acks, Now);
+    if (Data->Reason || Incoming->Kind == PacketKind::Acks) return;
+    if (Incoming->Kind == PacketKind::Chunk || Incoming->Kind == PacketKind::LastChunk) {
+        Data->ReceiveChunk(*Incoming, Upper);
+    } else if (const std::optional<ByteSpan> Frame = Data->FramesIn.Accept(*Incoming)) {
+        Upper.OnFrame(*Frame);
+    }
+}
+
+FrameNumber Connection::SendFrame(ByteSpan Frame) {
+    if (Frame.size() <= FramePartSize * MaxFrameParts) return Data->FramesOut.Queue(Frame);
+    Close({CloseReason::BadData, fmt::format("a frame of {} bytes was too long to send", Frame.size())});
+    return Data->FramesOut.Queue({});
+}
+
+FrameAcks Connection::GetFrameAcks() const { return Data->FramesOut.GetAcks(); }
+
+bool Connection::WantsKeepAlive(Seconds Now) const {
+    return !Data->Reason && Now - Data->LastFrameAck >= KeepAliveAfter && Now - Data->LastFrameSent >= RepeatInterval;
+}
+
+std::uint64_t Connection::SendMessage(Bytes Message) { return Data->MessagesOut.Queue(std::move(Message)); }
+
+std::uint64_t Connection::GetMessagesDelivered() const { return Data->MessagesOut.GetDelivered(); }
+
+std::size_t Connection::GetUnsentBytes() const { return Data->MessagesOut.GetUnsentBytes(); }
+
+void Connection::SetMaxIncomingMessage(std::size_t Size) { Data->MaxIncomingMessage = Size; }
+
+std::size_t Connection::Flush(Seconds Now, std::size_t MessageBudget) {
+    if (!Data->Reason && Now - Data->LastHeard >= Timeout) {
+        Close({CloseReason::TimedOut, fmt::format("no packet came for {} seconds", Timeout.count())});
+    }
+    if (const std::optional<CloseReason>& Why = Data->Reason) {
+        Data->SendClose(*Why, Now);
+        return 0;
+    }
+    if (!Data->FramesOut.HasQueued() && WantsKeepAlive(Now)) SendFrame({});
+    return Data->SendTraffic(Now, MessageBudget);
+}
+
+void Connection::Close(CloseReason Reason) { Data->Close(std::move(Reason)); }
+
+const std::optional<CloseReason>& Connection::GetCloseReason() const { return Data->Reason; }
+
+bool Connection::IsFinished() const { return Data->Finished; }
+
+Seconds Connection::GetRoundTrip() const { return Data->Timing.Get(); }
+
+} // namespace troupe::net
