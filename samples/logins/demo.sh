@@ -1,0 +1,2 @@
+# The program is its own server and clients, and checks what it tells.
+"$bin/logins"
