@@ -1,0 +1,71 @@
+cmake_minimum_required(VERSION 3.22)
+project(Troupe VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "A gameplay framework with actor replication")
+
+option(TROUPE_BUILD_SAMPLES "Build the samples" ${PROJECT_IS_TOP_LEVEL})
+option(TROUPE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(TROUPE_WERROR "Treat warnings in Troupe's own code as errors" OFF)
+
+# A project that adds Troupe as a subdirectory keeps its own tools and output folders.
+if(PROJECT_IS_TOP_LEVEL)
+    set(CMAKE_CXX_EXTENSIONS OFF)
+    set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+    set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+    set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+    find_program(TROUPE_CCACHE ccache)
+    if(TROUPE_CCACHE AND UNIX AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+        # Relative paths let every checkout share one cache.
+        set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1 ${TROUPE_CCACHE})
+    endif()
+
+    include(CheckLinkerFlag)
+    check_linker_flag(CXX -fuse-ld=mold TROUPE_HAS_MOLD)
+    if(TROUPE_HAS_MOLD)
+        add_link_options(-fuse-ld=mold)
+    endif()
+endif()
+
+find_package(fmt REQUIRED)
+find_package(glm REQUIRED)
+find_package(tl-expected REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(tomlplusplus REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(ENet REQUIRED IMPORTED_TARGET libenet)
+
+# The warnings and definitions of every target here. A game that links Troupe inherits none of them.
+function(troupe_set_options target)
+    target_compile_features(${target} PUBLIC cxx_std_20)
+    target_compile_definitions(${target} PRIVATE TROUPE_VERSION="${PROJECT_VERSION}")
+    if(NOT MSVC)
+        target_compile_options(${target} PRIVATE
+            -Wall -Wextra -Wconversion -Wshadow $<$<BOOL:${TROUPE_WERROR}>:-Werror>)
+    endif()
+endfunction()
+
+# Adds the layer in the current folder as troupe_NAME, which offers only include/, and as troupe_NAME_internals, which
+# offers src/ as well. A layer links only those below it, so an include that points up does not compile.
+function(troupe_add_layer name)
+    add_library(troupe_${name} STATIC ${ARGN} CMakeLists.txt)
+    set_target_properties(troupe_${name} PROPERTIES LINKER_LANGUAGE CXX)
+    target_include_directories(troupe_${name} PUBLIC include PRIVATE src)
+    troupe_set_options(troupe_${name})
+
+    add_library(troupe_${name}_internals INTERFACE)
+    target_include_directories(troupe_${name}_internals INTERFACE src)
+    target_link_libraries(troupe_${name}_internals INTERFACE troupe_${name})
+endfunction()
+
+add_subdirectory(engine)
+add_subdirectory(net)
+add_subdirectory(game)
+
+# The tests run the samples as real processes.
+if(TROUPE_BUILD_SAMPLES OR TROUPE_BUILD_TESTS)
+    add_subdirectory(samples)
+endif()
+if(TROUPE_BUILD_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

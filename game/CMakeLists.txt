@@ -1,0 +1,15 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+file(GLOB_RECURSE testing_sources CONFIGURE_DEPENDS src/testing/*.cpp)
+list(REMOVE_ITEM sources ${testing_sources})
+
+troupe_add_layer(game ${sources})
+target_link_libraries(troupe_game PUBLIC troupe_net PRIVATE troupe_net_internals CLI11::CLI11)
+target_link_libraries(troupe_game_internals INTERFACE troupe_net_internals)
+add_library(troupe::troupe ALIAS troupe_game)
+
+# The test harness is a library of its own, so that a shipped game does not carry it.
+add_library(troupe_testing STATIC ${testing_sources} CMakeLists.txt)
+set_target_properties(troupe_testing PROPERTIES LINKER_LANGUAGE CXX)
+target_link_libraries(troupe_testing PUBLIC troupe_game PRIVATE troupe_game_internals)
+troupe_set_options(troupe_testing)
+add_library(troupe::testing ALIAS troupe_testing)

@@ -1,0 +1,25 @@
+find_package(nlohmann_json REQUIRED)
+
+# Each folder is one program. The samples see only the public headers, as any game does.
+add_custom_target(troupe_samples)
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.cpp)
+foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH sample)
+    if(NOT TARGET ${sample})
+        add_executable(${sample})
+        if(sample STREQUAL "compare_states")
+            # It judges the dumps, so it shares no code with what wrote them.
+            target_link_libraries(${sample} PRIVATE nlohmann_json::nlohmann_json)
+        else()
+            target_link_libraries(${sample} PRIVATE troupe::troupe)
+        endif()
+        troupe_set_options(${sample})
+        add_dependencies(troupe_samples ${sample})
+    endif()
+    target_sources(${sample} PRIVATE ${source})
+endforeach()
+
+# A program looks for assets/ beside its own folder.
+if(NOT PROJECT_BINARY_DIR STREQUAL PROJECT_SOURCE_DIR)
+    file(CREATE_LINK ${PROJECT_SOURCE_DIR}/assets ${PROJECT_BINARY_DIR}/assets SYMBOLIC)
+endif()

@@ -1,0 +1,79 @@
+find_package(Catch2 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(Threads REQUIRED)
+include(${Catch2_DIR}/Catch.cmake)
+
+# Optimising assertions costs more time than it saves. The libraries under test stay as the preset has them.
+function(troupe_set_test_options target)
+    troupe_set_options(${target})
+    target_compile_options(${target} PRIVATE $<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU,Clang>>:-O0>)
+endfunction()
+
+add_library(troupe_test_main STATIC support/main.cpp)
+target_include_directories(troupe_test_main PUBLIC .)
+target_link_libraries(troupe_test_main PUBLIC Catch2::Catch2 nlohmann_json::nlohmann_json Threads::Threads)
+troupe_set_test_options(troupe_test_main)
+
+# Catch2 2 passes when a name matches no test, unless told otherwise.
+if(Catch2_VERSION VERSION_LESS 3)
+    set(catch_arguments --warn NoTests)
+endif()
+
+# Each folder is one program, FOLDER_tests, whose tests carry the CTest label FOLDER. These folders test a lower layer
+# and link nothing above it.
+set(engine_libraries troupe_engine_internals)
+set(lifecycle_libraries troupe_engine_internals)
+set(files_libraries troupe_engine_internals)
+set(transport_libraries troupe_net_internals PkgConfig::ENet)
+
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.cpp)
+list(FILTER sources EXCLUDE REGEX "^support/|^soak/main\\.cpp$")
+foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    set(program ${folder}_tests)
+    if(NOT TARGET ${program})
+        if(NOT DEFINED ${folder}_libraries)
+            set(${folder}_libraries troupe::testing troupe_game_internals)
+        endif()
+        add_executable(${program})
+        target_link_libraries(${program} PRIVATE troupe_test_main ${${folder}_libraries})
+        troupe_set_test_options(${program})
+        catch_discover_tests(${program} TEST_PREFIX "${folder}: " EXTRA_ARGS ${catch_arguments}
+            PROPERTIES LABELS ${folder} TIMEOUT 600)
+    endif()
+    if(folder STREQUAL "soak" AND NOT source MATCHES "_test\\.cpp$")
+        list(APPEND soak_sources ${source})
+    else()
+        target_sources(${program} PRIVATE ${source})
+    endif()
+endforeach()
+
+# The random test also runs on its own, for as many seeds as one asks for.
+if(soak_sources)
+    add_library(troupe_soak STATIC ${soak_sources})
+    target_include_directories(troupe_soak PUBLIC .)
+    target_link_libraries(troupe_soak PUBLIC troupe::testing troupe_game_internals Threads::Threads)
+    troupe_set_options(troupe_soak)
+    target_link_libraries(soak_tests PRIVATE troupe_soak)
+
+    file(GLOB soak_main CONFIGURE_DEPENDS soak/main.cpp)
+    if(soak_main)
+        add_executable(soak ${soak_main})
+        target_link_libraries(soak PRIVATE troupe_soak CLI11::CLI11)
+        troupe_set_options(soak)
+    endif()
+    # A folder that holds no test yet still links.
+    target_sources(soak_tests PRIVATE support/catch.h)
+    set_target_properties(soak_tests PROPERTIES LINKER_LANGUAGE CXX)
+endif()
+
+if(TARGET programs_tests)
+    target_compile_definitions(programs_tests PRIVATE TROUPE_BIN_DIR="$<TARGET_FILE_DIR:programs_tests>")
+    add_dependencies(programs_tests troupe_samples)
+endif()
+
+foreach(demo IN ITEMS lobby logins components compare_states)
+    add_test(NAME "demos: ${demo}"
+        COMMAND ${PROJECT_SOURCE_DIR}/samples/demo.sh $<TARGET_FILE_DIR:compare_states> ${demo})
+    set_tests_properties("demos: ${demo}" PROPERTIES LABELS demos TIMEOUT 120)
+endforeach()
