@@ -1,0 +1,80 @@
+"""Runs clang-tidy on the given source files, and through them on the headers that they include.
+
+A pass is remembered under a hash of all that decides it: the tool, its settings, the compiler's flags and the content
+of every included file. The hash holds no path of the checkout, so all checkouts share one cache.
+"""
+
+import functools
+import hashlib
+import json
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+TIDY = "clang-tidy-19"
+ROOT = Path(__file__).resolve().parent.parent
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "troupe" / "tidy"
+
+
+def run(command, **options):
+    return subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False, **options)
+
+
+@functools.cache
+def hash_file(path):
+    return hashlib.sha256(Path(path).read_bytes()).hexdigest()
+
+
+def cache_entry(entry, build, settings):
+    """The file whose presence says that this source passed, or None if the source cannot be preprocessed."""
+    arguments = shlex.split(entry["command"])
+    output = arguments.index("-o")
+    del arguments[output : output + 2]
+    scan = run([*arguments, "-M", "-MT", "inputs"], cwd=entry["directory"])
+    if scan.returncode != 0:
+        return None
+    inputs = shlex.split(scan.stdout.replace("\\\n", " "))[1:]
+    key = "\n".join([settings, *arguments, *(f"{path} {hash_file(path)}" for path in inputs)])
+    return CACHE / hashlib.sha256(key.replace(build, "BUILD").replace(str(ROOT), "ROOT").encode()).hexdigest()
+
+
+def check(entry, build, settings):
+    passed = cache_entry(entry, build, settings)
+    if passed and passed.exists():
+        return "cached"
+    result = run([TIDY, "--quiet", "-p", build, entry["file"]])
+    if result.returncode != 0:
+        print(result.stdout, end="", flush=True)
+        return "failed"
+    if passed:
+        passed.touch()
+    return "passed"
+
+
+def main():
+    sources = [str(Path(name).resolve()) for name in sys.argv[1:] if name.endswith(".cpp")]
+    settings = run([TIDY, "--version"]).stdout.split("Host CPU")[0] + hash_file(ROOT / ".clang-tidy")
+    CACHE.mkdir(parents=True, exist_ok=True)
+
+    # A folder of its own, so that linting never disturbs a build.
+    with tempfile.TemporaryDirectory() as build:
+        configured = run(["cmake", "--preset", "debug", "-B", build], cwd=ROOT)
+        if configured.returncode != 0:
+            sys.exit(configured.stdout)
+        database = json.loads(Path(build, "compile_commands.json").read_text())
+        entries = {str(Path(entry["file"]).resolve()): entry for entry in database}
+        if strays := [source for source in sources if source not in entries]:
+            sys.exit("clang-tidy: no target builds " + ", ".join(strays))
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            outcomes = list(pool.map(lambda source: check(entries[source], build, settings), sources))
+
+    print(f"clang-tidy: {len(outcomes)} sources, {outcomes.count('cached')} cached, {outcomes.count('failed')} failed")
+    sys.exit(1 if "failed" in outcomes else 0)
+
+
+if __name__ == "__main__":
+    main()
