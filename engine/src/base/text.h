@@ -7,9 +7,12 @@
 
 namespace troupe::detail {
 
+/// The text with Latin, Greek and Cyrillic capitals in lower case, as a key for look-ups that ignore case.
+std::string FoldCase(std::string_view Text);
 bool EqualIgnoringCase(std::string_view Left, std::string_view Right);
 
 bool IsValidUtf8(std::string_view Text);
+void AppendUtf8(std::string& Text, char32_t Character);
 /// Replaces what is not UTF-8 with U+FFFD.
 std::string RepairUtf8(std::string_view Text);
 /// The first `Count` characters of valid UTF-8.

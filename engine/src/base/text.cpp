@@ -1,0 +1,174 @@
+#include "base/text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+#include <optional>
+#include <utility>
+#include <vector>
+
+namespace troupe::detail {
+namespace {
+
+constexpr char32_t Replacement = 0xFFFD;
+
+/// Takes one character off the front of `Text`, or one byte if no valid sequence starts there.
+std::optional<char32_t> TakeCharacter(std::string_view& Text) {
+    const auto Lead = static_cast<unsigned char>(Text.front());
+    Text.remove_prefix(1);
+    if (Lead < 0x80) return Lead;
+
+    const std::size_t Following = Lead >= 0xF0 ? 3 : Lead >= 0xE0 ? 2 : 1;
+    if (Lead < 0xC0 || Lead > 0xF4 || Text.size() < Following) return std::nullopt;
+    char32_t Character = Lead & (0x3FU >> Following);
+    for (const char Each : Text.substr(0, Following)) {
+        const auto Byte = static_cast<unsigned char>(Each);
+        if ((Byte & 0xC0U) != 0x80) return std::nullopt;
+        Character = (Character << 6U) | (Byte & 0x3FU);
+    }
+
+    constexpr std::array<char32_t, 4> ShortestForm{0, 0x80, 0x800, 0x10000};
+    const bool Surrogate = Character >= 0xD800 && Character <= 0xDFFF;
+    if (Character < ShortestForm[Following] || Character > 0x10FFFF || Surrogate) return std::nullopt;
+    Text.remove_prefix(Following);
+    return Character;
+}
+
+/// Builds a text by `Append(Out, Character)` for each character, with U+FFFD for each bad byte.
+template <class Appender>
+std::string Rewrite(std::string_view Text, const Appender& Append) {
+    std::string Out;
+    Out.reserve(Text.size());
+    while (!Text.empty()) Append(Out, TakeCharacter(Text).value_or(Replacement));
+    return Out;
+}
+
+bool IsControl(char32_t Character) {
+    const auto In = [Character](char32_t First, char32_t Last) { return Character >= First && Character <= Last; };
+    return Character < 0x20 || In(0x7F, 0x9F) || Character == 0x61C || In(0x200E, 0x200F) || In(0x2028, 0x202E) ||
+           In(0x2066, 0x2069);
+}
+
+/// Independent of the locale, so that all machines agree on which names are equal.
+char32_t ToLower(char32_t Character) {
+    const auto In = [Character](char32_t First, char32_t Last) { return Character >= First && Character <= Last; };
+    if (In('A', 'Z') || In(0xC0, 0xD6) || In(0xD8, 0xDE) || In(0x391, 0x3AB) || In(0x410, 0x42F)) return Character + 32;
+    if (In(0x400, 0x40F)) return Character + 80;
+    if (In(0x100, 0x12F) || In(0x132, 0x137) || In(0x14A, 0x177)) return Character | 1U;
+    if (In(0x139, 0x148) || In(0x179, 0x17E)) return Character + (Character & 1U);
+    return Character;
+}
+
+/// How many insertions, deletions, replacements and swaps of neighbours turn one text into the other.
+std::size_t EditDistance(std::string_view From, std::string_view To) {
+    std::vector<std::size_t> Row(To.size() + 1);
+    std::iota(Row.begin(), Row.end(), std::size_t{0});
+    std::vector<std::size_t> Previous = Row;
+    for (std::size_t Y = 1; Y <= From.size(); ++Y) {
+        const std::vector<std::size_t> BeforePrevious = std::exchange(Previous, Row);
+        Row[0] = Y;
+        for (std::size_t X = 1; X <= To.size(); ++X) {
+            Row[X] = std::min({Previous[X] + 1, Row[X - 1] + 1, Previous[X - 1] + (From[Y - 1] == To[X - 1] ? 0 : 1)});
+            if (X > 1 && Y > 1 && From[Y - 1] == To[X - 2] && From[Y - 2] == To[X - 1]) {
+                Row[X] = std::min(Row[X], BeforePrevious[X - 2] + 1);
+            }
+        }
+    }
+    return Row.back();
+}
+
+const std::string* FindClosest(std::string_view Given, std::span<const std::string> Known) {
+    const std::string Folded = FoldCase(FirstCharacters(Given, 100));
+    const std::size_t Tolerance = std::max<std::size_t>(1, Folded.size() / 3);
+    const std::string* Closest = nullptr;
+    std::size_t Best = 0;
+    for (const std::string& Each : Known) {
+        const std::string Candidate = FoldCase(Each);
+        const std::size_t Distance = EditDistance(Folded, Candidate);
+        const bool Abbreviates = Folded.size() >= 3 && Candidate.starts_with(Folded);
+        if ((Distance <= Tolerance || Abbreviates) && (!Closest || Distance < Best)) {
+            Closest = &Each;
+            Best = Distance;
+        }
+    }
+    return Closest;
+}
+
+} // namespace
+
+std::string FoldCase(std::string_view Text) {
+    return Rewrite(Text, [](std::string& Out, char32_t Character) { AppendUtf8(Out, ToLower(Character)); });
+}
+
+bool EqualIgnoringCase(std::string_view Left, std::string_view Right) {
+    // A capital and its small letter are equally long in all the ranges that ToLower knows.
+    if (Left.size() != Right.size()) return false;
+    while (!Left.empty() && !Right.empty()) {
+        const bool SameByte = Left.front() == Right.front();
+        const std::optional<char32_t> One = TakeCharacter(Left);
+        const std::optional<char32_t> Other = TakeCharacter(Right);
+        if (One && Other ? ToLower(*One) != ToLower(*Other) : (One || Other || !SameByte)) return false;
+    }
+    return Left.empty() && Right.empty();
+}
+
+bool IsValidUtf8(std::string_view Text) {
+    while (!Text.empty()) {
+        if (!TakeCharacter(Text)) return false;
+    }
+    return true;
+}
+
+void AppendUtf8(std::string& Text, char32_t Character) {
+    constexpr std::array<char32_t, 4> LeadBits{0, 0xC0, 0xE0, 0xF0};
+    unsigned Following = Character < 0x80 ? 0 : Character < 0x800 ? 1 : Character < 0x10000 ? 2 : 3;
+    Text += static_cast<char>(LeadBits[Following] | (Character >> (6 * Following)));
+    while (Following-- > 0) Text += static_cast<char>(0x80U | ((Character >> (6 * Following)) & 0x3FU));
+}
+
+std::string RepairUtf8(std::string_view Text) { return Rewrite(Text, AppendUtf8); }
+
+std::string_view FirstCharacters(std::string_view Text, std::size_t Count) {
+    std::string_view Rest = Text;
+    for (; Count > 0 && !Rest.empty(); --Count) TakeCharacter(Rest);
+    return Text.substr(0, Text.size() - Rest.size());
+}
+
+std::string EscapeControls(std::string_view Text) {
+    return Rewrite(Text, [](std::string& Out, char32_t Character) {
+        if (!IsControl(Character)) {
+            AppendUtf8(Out, Character);
+        } else if (Character < 0x80) {
+            Out += fmt::format("\\x{:02x}", std::uint32_t{Character});
+        } else {
+            Out += fmt::format("\\u{:04x}", std::uint32_t{Character});
+        }
+    });
+}
+
+std::string RemoveControls(std::string_view Text) {
+    return Rewrite(Text, [](std::string& Out, char32_t Character) {
+        if (!IsControl(Character)) AppendUtf8(Out, Character);
+    });
+}
+
+std::string Suggest(std::string_view Given, std::span<const std::string> Known) {
+    if (const std::string* Closest = FindClosest(Given, Known)) return fmt::format("did you mean \"{}\"?", *Closest);
+    if (Known.empty()) return "there are none";
+
+    const std::size_t Shown = std::min<std::size_t>(Known.size(), 12);
+    std::string Choices = "choose from " + Known.front();
+    for (const std::string& Each : Known.subspan(1, Shown - 1)) Choices += ", " + Each;
+    if (Shown < Known.size()) Choices += fmt::format(" and {} more", Known.size() - Shown);
+    return Choices;
+}
+
+std::uint64_t HashText(std::string_view Text) {
+    std::uint64_t Hash = 0xCBF29CE484222325;
+    for (const char Each : Text) Hash = (Hash ^ static_cast<unsigned char>(Each)) * 0x100000001B3;
+    return Hash;
+}
+
+} // namespace troupe::detail
