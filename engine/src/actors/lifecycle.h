@@ -8,6 +8,8 @@
 
 namespace troupe::detail {
 
+struct PendingNotify;
+
 /// The steps of the lifecycle, for those who must take them one by one: map loading, travel and a client's frames.
 /// Each step does nothing for an object that is past it or is leaving.
 class Lifecycle {
@@ -16,8 +18,9 @@ public:
 
     /// Constructs an actor and enters it in the world as Created, with `Id` or else the next free one.
     static Actor& CreateActor(World& Home, const Class& Described, ObjectId Id = ObjectId::None);
-    /// Constructs a dynamic component or subobject with the server's id.
-    static Object& CreatePart(Object& Outer, const Class& Described, ObjectId Id);
+    /// Constructs a dynamic component or subobject, with the server's id or else the next free one.
+    static Object& CreatePart(Object& Outer, const Class& Described, ObjectId Id = ObjectId::None);
+    /// Does nothing if `NewOuter` lies within `Moved`.
     static void Reparent(Object& Moved, Object& NewOuter);
     /// Brings what the engine derives from an object's values up to date, after they were stored from outside.
     static void ValuesStored(Object& Target);
@@ -65,12 +68,44 @@ public:
     static const Actor* GetNetPrerequisite(const Actor& Target);
 
     /// Ends an actor's play and takes it out of its world undestroyed. Refs to it read null until it is adopted.
+    /// Null for an actor that is already leaving.
     static std::unique_ptr<Actor> SetAside(Actor& Target, EndPlayReason Reason);
     /// Enters an actor that was set aside, as Created and with new ids. Its Refs read it again.
     static Actor& Adopt(World& Home, std::unique_ptr<Actor> Returning);
     /// Ends play for all actors, which can still read each other, then removes them. Those in `Keep` are set aside.
     static std::vector<std::unique_ptr<Actor>> EndWorld(World& Home, EndPlayReason Reason,
                                                         std::span<Actor* const> Keep = {});
+
+    // For the engine's own classes
+
+    /// Takes a component as far as its actor is, but no further than `Limit`.
+    static void Advance(ActorComponent& Component, ActorPhase Limit = ActorPhase::Playing);
+    /// Takes a component that no longer wants registration back, step by step.
+    static void Retire(ActorComponent& Component);
+    /// Destroys an actor or a part, unless it is a replica.
+    static bool Destroy(Object& Target, bool PromoteChildren = false);
+    static void Tick(Object& Target, Seconds Delta);
+    /// Whether a component registers with its actor or waits for RegisterComponent. Ignores other objects.
+    static void SetWantsRegistration(Object& Part, bool Wanted);
+
+private:
+    static void Enter(World& Home, Actor& Target, ObjectId Id);
+    static void Prepare(ActorComponent& Component);
+    static bool Notify(Object& Target, const PendingNotify& Pending);
+
+    static void EndPlay(ActorComponent& Component, EndPlayReason Reason);
+    static void Uninitialize(ActorComponent& Component);
+    static void Unregister(ActorComponent& Component);
+    /// EndPlay and UninitializeComponent, for an actor or a part and all in it.
+    static void EndPlayWithin(Object& Root, EndPlayReason Reason);
+    /// The steps from there until just before the Refs read null.
+    static void Dismantle(Object& Root, EndPlayReason Reason, bool PromoteChildren = false);
+    static void DismantleActor(Actor& Target, EndPlayReason Reason);
+    static void DismantlePart(Object& Part, bool PromoteChildren);
+    static void HandOnChildren(SceneComponent& Leaver, bool PromoteChildren);
+    static void TellDestroyed(Object& Root);
+    static void StartSettingAside(Actor& Target);
+    static std::unique_ptr<Actor> FinishSettingAside(Actor& Target);
 };
 
 } // namespace troupe::detail

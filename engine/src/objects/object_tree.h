@@ -4,18 +4,33 @@
 #include <troupe/engine/class.h>
 #include <troupe/engine/delegate.h>
 
+#include <bit>
 #include <functional>
-#include <map>
+#include <memory>
+#include <string>
 #include <vector>
 
 namespace troupe::detail {
+
+/// An outside listener of one member.
+struct Observer : Binding {
+    std::size_t Index = 0;
+    std::function<void(const Binding&)> Callback;
+};
 
 /// What few objects need, or none for long.
 struct ObjectExtras {
     std::vector<Declaration> Declarations; ///< Only until the object joins a world.
     std::function<bool(const Actor& Viewer)> VisibleIf;
-    std::map<std::size_t, Delegate<const void*>> Observers; ///< By member index.
+    std::vector<std::shared_ptr<Observer>> Observers;
+    std::string Mistake; ///< A constructor has no log, so its first misuse waits here for registration to report.
 };
+
+inline ObjectExtras& EnsureExtras(Object& Target) {
+    auto& Extras = StateOf(Target).Extras;
+    if (!Extras) Extras = std::make_unique<ObjectExtras>();
+    return *Extras;
+}
 
 /// Visits `Root` and all under it, outers first. `Visit` must not change the tree.
 template <class Node, class Visitor>
@@ -24,6 +39,27 @@ void ForEachInTree(Node& Root, const Visitor& Visit) {
     Visit(static_cast<Base&>(Root));
     for (const auto& Child : StateOf(Root).Children) ForEachInTree(static_cast<Base&>(*Child), Visit);
 }
+
+/// Visits `From` and what `Next` leads to from there. It also ends on a cycle, which a client can briefly hold.
+template <class Node, class Step, class Visitor>
+void Climb(Node* From, const Step& Next, const Visitor& Visit) {
+    const Node* Mark = nullptr;
+    std::size_t Count = 0;
+    for (Node* At = From; At && At != Mark; At = Next(*At)) {
+        Visit(*At);
+        if (std::has_single_bit(++Count)) Mark = At;
+    }
+}
+
+/// Whether `Part` is `Root` or lies under it.
+inline bool IsWithin(const Object& Part, const Object& Root) {
+    const Object* At = &Part;
+    while (At && At != &Root) At = At->GetOuter();
+    return At != nullptr;
+}
+
+/// The components among `Root` and all under it. The list is a copy, so hooks may run while it is walked.
+std::vector<ActorComponent*> ComponentsWithin(Object& Root);
 
 /// The id of the part with this StaticOrdinal. An actor and its static parts take consecutive ids.
 inline ObjectId StaticId(ObjectId Host, std::uint64_t Ordinal) { return ObjectId{ToNumber(Host) + Ordinal}; }

@@ -25,6 +25,7 @@ struct PendingNotify {
     std::size_t Index = 0;
     Box Old;
     bool EvenIfEqual = false;
+    bool HadTarget = false; ///< `Old` is a Ref that was set, even if it reads null by now.
 };
 
 /// Whatever drives a world, so that a higher layer can find its way back from an actor.
@@ -53,6 +54,7 @@ struct WorldState {
     TickNumber CompleteTick = 0; ///< On a client, the last frame that held nothing back.
     std::uint64_t NextId = 1;
     bool BegunPlay = false;
+    bool Ticking = false;
     bool TearingDown = false;
 
     std::unordered_map<const Class*, std::vector<std::unique_ptr<Actor>>> ActorsByClass;

@@ -55,9 +55,14 @@ public:
         if (Added) Added->RegisterComponent();
         return Added;
     }
+    /// Its components that are a `T`, oldest first.
     template <class T = ActorComponent>
     std::vector<T*> GetComponents() const {
-        return GetSubobjects<T>();
+        std::vector<T*> Found;
+        for (ActorComponent* Each : CollectComponents()) {
+            if (auto* Match = dynamic_cast<T*>(Each)) Found.push_back(Match);
+        }
+        return Found;
     }
     /// The first component that is a `T`, or null.
     template <class T>
@@ -157,6 +162,7 @@ private:
     void FollowOwnership();
     void SpreadOwnership();
     SceneComponent* RequireRoot() const;
+    std::vector<ActorComponent*> CollectComponents() const;
 
     detail::ActorState ActorData;
     Replicated<Ref<SceneComponent>> RootComponent{this, "RootComponent", detail::BuiltIn{}};

@@ -53,13 +53,18 @@ private:
     friend class detail::Lifecycle;
 
     void FollowActive();
+    void ChooseActive(bool Active);
 
+    /// Each flag changes before its hook runs, which is what makes every step safe to re-enter.
     struct {
         bool WantsRegistration = false;
         bool Registered = false;
+        bool Prepared = false; ///< Past the point at which it activates and initializes.
+        bool ActivationChosen = false;
         bool Activated = false;
         bool Initialized = false;
         bool Playing = false;
+        bool Destroyed = false;
     } ComponentData;
 
     Replicated<bool> ActiveFlag{this, "Active", true, rep::OnRep{&ActorComponent::FollowActive}, detail::BuiltIn{}};

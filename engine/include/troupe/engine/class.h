@@ -34,12 +34,15 @@ public:
     std::span<const detail::MemberInfo> GetMembers() const { return Members; }
     /// Whether the game declared a replicated member or an RPC in it.
     bool DeclaresReplication() const;
+    /// What is wrong with its declarations or its constructor; empty if nothing is.
+    const std::string& GetMistake() const { return Mistake; }
 
 private:
     std::string Name;
     const detail::NativeClass& Native;
     std::unique_ptr<Object> DefaultObject;
     std::vector<detail::MemberInfo> Members;
+    std::string Mistake;
 };
 
 /// The classes of a game. It starts with the engine's own. Copies share the classes, which never change.

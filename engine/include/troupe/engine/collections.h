@@ -69,12 +69,16 @@ public:
     /// Calls `Callback(const Change&)` now for each element, as added, and then for each change while the handle lives.
     template <class Listener>
     Subscription Observe(Listener Callback) const {
-        auto Report = [this, Shared = std::make_shared<Listener>(std::move(Callback))](const void* Old) {
-            for (const Change& Each : Compare(*static_cast<const Stored*>(Old), Items)) (*Shared)(Each);
+        // Each listener compares with what it saw last, so one that starts between an edit and its notify misses
+        // nothing and hears nothing twice.
+        auto Report = [this, Shared = std::make_shared<Listener>(std::move(Callback)),
+                       Seen = std::make_shared<Stored>()](const Binding& Own) {
+            for (const Change& Each : Compare(std::exchange(*Seen, Items), Items)) {
+                if (Own.IsLive()) (*Shared)(Each);
+            }
         };
         Subscription Handle = Listen(Report);
-        const Stored Nothing;
-        Report(&Nothing);
+        Report(Binding{});
         return Handle;
     }
 
@@ -208,7 +212,7 @@ public:
     bool Add(T Element) { return this->InsertElement(this->Num(), std::move(Element)); }
     bool Insert(std::size_t Index, T Element) { return this->InsertElement(Index, std::move(Element)); }
     bool Set(std::size_t Index, T Element) {
-        return Modify(Index, [&Element](T& Stored) { Stored = std::move(Element); });
+        return Modify(Index, [&Element](T& Held) { Held = std::move(Element); });
     }
     /// Edits one element in place, by `Edit(T&)`.
     template <class Editor>
@@ -241,12 +245,12 @@ public:
 
     /// Adds or replaces the value for `At`.
     bool Set(const Key& At, Value New) {
-        return Modify(At, [&New](Value& Stored) { Stored = std::move(New); });
+        return Modify(At, [&New](Value& Held) { Held = std::move(New); });
     }
     /// Edits the value for `At` in place, by `Edit(Value&)`. A missing one starts as the default.
     template <class Editor>
     bool Modify(const Key& At, Editor Edit) {
-        if (Contains(At)) return this->EditElement(LowerBound(At), [&Edit](Pair& Stored) { Edit(Stored.second); });
+        if (Contains(At)) return this->EditElement(LowerBound(At), [&Edit](Pair& Held) { Edit(Held.second); });
         Pair Added{At, Value{}};
         Edit(Added.second);
         return this->InsertElement(LowerBound(At), std::move(Added));

@@ -81,7 +81,7 @@ public:
 
     /// Limits who sees this component or subobject, and all under it.
     void SetNetCondition(rep::Audience Audience);
-    /// As above, by a test of the viewer's PlayerController that is asked each tick.
+    /// As above, by a test of the viewer's PlayerController that is asked each tick. A viewer must pass both kinds.
     void SetNetCondition(std::function<bool(const Actor& Viewer)> VisibleIf);
 
 protected:

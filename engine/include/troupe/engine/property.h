@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include <compare>
+#include <functional>
 #include <iosfwd>
 #include <type_traits>
 #include <utility>
@@ -116,14 +117,14 @@ public:
     }
 
     // clang-format off
-    Tracked& operator+=(const auto& Other) { return *this = Value + Unwrap(Other); }
-    Tracked& operator-=(const auto& Other) { return *this = Value - Unwrap(Other); }
-    Tracked& operator*=(const auto& Other) { return *this = Value * Unwrap(Other); }
-    Tracked& operator/=(const auto& Other) { return *this = Value / Unwrap(Other); }
-    Tracked& operator%=(const auto& Other) { return *this = Value % Unwrap(Other); }
-    Tracked& operator|=(const auto& Other) { return *this = Value | Unwrap(Other); }
-    Tracked& operator&=(const auto& Other) { return *this = Value & Unwrap(Other); }
-    Tracked& operator^=(const auto& Other) { return *this = Value ^ Unwrap(Other); }
+    Tracked& operator+=(const auto& Other) { return Combine(std::plus{}, Unwrap(Other)); }
+    Tracked& operator-=(const auto& Other) { return Combine(std::minus{}, Unwrap(Other)); }
+    Tracked& operator*=(const auto& Other) { return Combine(std::multiplies{}, Unwrap(Other)); }
+    Tracked& operator/=(const auto& Other) { return Combine(std::divides{}, Unwrap(Other)); }
+    Tracked& operator%=(const auto& Other) { return Combine(std::modulus{}, Unwrap(Other)); }
+    Tracked& operator|=(const auto& Other) { return Combine(std::bit_or{}, Unwrap(Other)); }
+    Tracked& operator&=(const auto& Other) { return Combine(std::bit_and{}, Unwrap(Other)); }
+    Tracked& operator^=(const auto& Other) { return Combine(std::bit_xor{}, Unwrap(Other)); }
     Tracked& operator<<=(const auto& Other) { return *this = Value << Unwrap(Other); }
     Tracked& operator>>=(const auto& Other) { return *this = Value >> Unwrap(Other); }
     Tracked& operator++() { return *this += T{1}; }
@@ -136,12 +137,34 @@ public:
     template <class Listener>
     Subscription Observe(Listener Callback) const {
         auto Shared = std::make_shared<Listener>(std::move(Callback));
-        Subscription Handle = Listen([this, Shared](const void*) { (*Shared)(Value); });
+        Subscription Handle = Listen([this, Shared, Seen = Value, WasSet = HasTarget()](const Binding&) mutable {
+            // A Ref whose target is gone equals null, although the listener last saw it set.
+            if (Same(Seen, Value) && WasSet == HasTarget()) return;
+            Seen = Value;
+            WasSet = HasTarget();
+            (*Shared)(Value);
+        });
         (*Shared)(Value);
         return Handle;
     }
 
 private:
+    bool HasTarget() const {
+        if constexpr (IsRef<T>) return static_cast<bool>(Value);
+        return false;
+    }
+
+    /// Numbers convert as the built-in operators would, but spelt out: `Speed += 1` must not warn in here.
+    template <class Operation, class Operand>
+    Tracked& Combine(Operation Apply, const Operand& Other) {
+        if constexpr (std::is_arithmetic_v<T> && std::is_arithmetic_v<Operand>) {
+            using Common = std::common_type_t<T, Operand>;
+            return *this = Apply(static_cast<Common>(Value), static_cast<Common>(Other));
+        } else {
+            return *this = Apply(Value, Other);
+        }
+    }
+
     Tracked& Set(T New) {
         // An equal value is still stored: it may differ in what does not replicate.
         const bool Changes = !Same(Value, New);
@@ -164,10 +187,8 @@ concept EitherWrapsClass = WrapsClass<Left> || WrapsClass<Right>;
 // clang-format off
 template <class L, class R> requires EitherWrapsClass<L, R>
 bool operator==(const L& Left, const R& Right) { return Unwrap(Left) == Unwrap(Right); }
-template <class L, class R> requires EitherWrapsClass<L, R>
-auto operator<=>(const L& Left, const R& Right) -> decltype(Unwrap(Left) <=> Unwrap(Right)) {
-    return Unwrap(Left) <=> Unwrap(Right);
-}
+template <class L, class R> requires EitherWrapsClass<L, R> && requires(L A, R B) { Unwrap(A) <=> Unwrap(B); }
+auto operator<=>(const L& Left, const R& Right) { return Unwrap(Left) <=> Unwrap(Right); }
 template <class L, class R> requires EitherWrapsClass<L, R>
 auto operator+(const L& Left, const R& Right) { return Unwrap(Left) + Unwrap(Right); }
 template <class L, class R> requires EitherWrapsClass<L, R>

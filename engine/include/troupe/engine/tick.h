@@ -21,6 +21,7 @@ public:
     TickFunction(Object& InTarget, TickGroup InGroup) : Group{InGroup}, Target{InTarget} {}
     TickFunction(const TickFunction&) = delete;
     TickFunction& operator=(const TickFunction&) = delete;
+    ~TickFunction() = default;
 
     bool CanEverTick = false;
     bool StartWithTickEnabled = true;
@@ -43,6 +44,8 @@ private:
     bool Enabled = false;
     bool Playing = false;
     bool Listed = false;
+    bool Placed = false;
+    TickGroup PlacedIn = TickGroup::PrePhysics;
     Object& Target;
     Seconds Waited{0};
     std::vector<detail::AnyRef> Prerequisites;

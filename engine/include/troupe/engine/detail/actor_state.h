@@ -39,6 +39,7 @@ struct ActorExtras {
 struct ActorState {
     ActorPhase Phase = ActorPhase::Created;
     PlayerKind Player = PlayerKind::None;
+    bool OwesEndPlay = false;
     bool DestroyRequested = false;
     bool Restructured = false; ///< Its parts, or who may see them, changed since the last frame.
     bool OffTheNet = false;    ///< Torn off, or past its last replicated state.

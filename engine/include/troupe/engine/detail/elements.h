@@ -48,12 +48,13 @@ struct Elements {
         std::erase_if(Order, [this](std::size_t Index) { return Keys.List[Index].Id == 0; });
         const auto Before = [this](std::size_t Left, std::size_t Right) {
             if constexpr (ByKey) {
-                return Values[Left].first < Values[Right].first;
+                if (Values[Right].first < Values[Left].first) return false;
+                return Values[Left].first < Values[Right].first || Left < Right;
             } else {
-                return Keys.List[Left].Rank < Keys.List[Right].Rank;
+                return std::pair{Keys.List[Left].Rank, Left} < std::pair{Keys.List[Right].Rank, Right};
             }
         };
-        if (!std::is_sorted(Order.begin(), Order.end(), Before)) std::stable_sort(Order.begin(), Order.end(), Before);
+        if (!std::is_sorted(Order.begin(), Order.end(), Before)) std::sort(Order.begin(), Order.end(), Before);
 
         Elements Sorted{{}, {{}, Keys.NextId}};
         for (const std::size_t Index : Order) {

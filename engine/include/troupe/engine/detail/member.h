@@ -24,6 +24,7 @@ enum class CallResult : std::uint8_t {
     NotVisible,    ///< The owning client may not see the target.
     NotReplicated, ///< The target does not replicate, or has been torn off.
     NotInWorld,    ///< The target is being constructed, or is destroyed.
+    Invalid,       ///< It would have run here, but its rep::Validate said no.
 };
 
 namespace detail {
@@ -77,8 +78,8 @@ struct Declaration {
 
     const char* Name;
     const void* Value;
-    void (*Describe)(const Declaration&, MemberInfo&);
-    alignas(std::max_align_t) std::array<std::byte, 128> Captured;
+    void (*Describe)(const Declaration&, MemberInfo&) = nullptr;
+    alignas(std::max_align_t) std::array<std::byte, 128> Captured{};
 };
 
 /// The four bytes by which a property or an RPC finds its object and its description.
@@ -104,8 +105,8 @@ protected:
     /// False, after a log line, unless `Index` is below `End`.
     bool CheckIndex(std::size_t Index, std::size_t End) const;
 
-    /// `Callback` gets the old value.
-    Subscription Listen(std::function<void(const void* Old)> Callback) const;
+    /// `Callback` runs with the notifies, whenever the value was written.
+    Subscription Listen(std::function<void(const Binding& Own)> Callback) const;
     CallResult Call(const void* Arguments) const;
 
 private:

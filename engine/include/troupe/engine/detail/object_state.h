@@ -27,6 +27,7 @@ class MemberSet {
 public:
     /// True if it was not yet in the set.
     bool Insert(std::size_t Index);
+    void Erase(std::size_t Index);
     bool Contains(std::size_t Index) const;
     void Clear();
 
@@ -64,6 +65,7 @@ struct ObjectState {
     bool IsReplica = false; ///< The server writes this object's replicated properties.
     bool InJournal = false;
     bool Leaving = false;
+    bool Unlinked = false; ///< So far gone that it can no longer be a parent, an owner or the target of a call.
 };
 
 inline ObjectState& StateOf(Object& Target);

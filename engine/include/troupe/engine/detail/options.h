@@ -38,7 +38,7 @@ struct ReplicationOptions {
     /// `Read` turns the stored old value into what the notify takes.
     template <class Method, class Reader>
     void AddNotify(Method Callback, Reader Read) {
-        Info.Notifies.emplace_back([Callback, Read](Object& Self, [[maybe_unused]] const void* Old) {
+        Info.Notifies.emplace_back([=](Object& Self, [[maybe_unused]] const void* Old) {
             if constexpr (std::is_invocable_v<Method, typename MethodTraits<Method>::Class&>) {
                 Invoke<Owner>(Callback, Self);
             } else {
