@@ -19,6 +19,9 @@ foreach(source IN LISTS sources)
     target_sources(${sample} PRIVATE ${source})
 endforeach()
 
+# The benchmark's floor runs on the bare transport.
+target_link_libraries(crowd PRIVATE troupe_net_internals)
+
 # A program looks for assets/ beside its own folder.
 if(NOT PROJECT_BINARY_DIR STREQUAL PROJECT_SOURCE_DIR)
     file(CREATE_LINK ${PROJECT_SOURCE_DIR}/assets ${PROJECT_BINARY_DIR}/assets SYMBOLIC)
