@@ -1,0 +1,230 @@
+#include "transport/enet_network.h"
+#include "transport/recorder.h"
+
+#include <algorithm>
+#include <array>
+#include <deque>
+
+#include <netinet/in.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+namespace troupe::net::test {
+namespace {
+
+using namespace std::chrono_literals;
+using Catch::Matchers::ContainsSubstring;
+
+Seconds ReadClock() { return std::chrono::steady_clock::now().time_since_epoch(); }
+
+sockaddr_in OnLoopback(std::uint16_t Port) {
+    sockaddr_in Address{};
+    Address.sin_family = AF_INET;
+    Address.sin_port = htons(Port);
+    Address.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
+    return Address;
+}
+
+/// Stands between one client and its server, and loses or delays real datagrams, ENet's own among them.
+class Relay {
+public:
+    Relay(std::uint16_t InServerPort, std::uint64_t Seed) : ServerPort{InServerPort}, Dice{Seed} {
+        sockaddr_in Address = OnLoopback(0);
+        socklen_t Size = sizeof(Address);
+        const int BufferSize = 4 << 20;
+        REQUIRE(setsockopt(Socket, SOL_SOCKET, SO_RCVBUF, &BufferSize, sizeof(BufferSize)) == 0);
+        REQUIRE(bind(Socket, reinterpret_cast<sockaddr*>(&Address), Size) == 0);
+        REQUIRE(getsockname(Socket, reinterpret_cast<sockaddr*>(&Address), &Size) == 0);
+        Port = ntohs(Address.sin_port);
+    }
+    ~Relay() { close(Socket); }
+    Relay(const Relay&) = delete;
+    Relay& operator=(const Relay&) = delete;
+
+    Endpoint GetEndpoint() const { return {"127.0.0.1", Port}; }
+    void SendToServer(const Bytes& Datagram) const { SendTo(ServerPort, Datagram); }
+
+    void Pump() {
+        std::array<std::byte, 2048> Buffer{};
+        sockaddr_in From{};
+        socklen_t Size = sizeof(From);
+        while (true) {
+            const ssize_t Length =
+                recvfrom(Socket, Buffer.data(), Buffer.size(), MSG_DONTWAIT, reinterpret_cast<sockaddr*>(&From), &Size);
+            if (Length < 0) break;
+            const bool FromServer = ntohs(From.sin_port) == ServerPort;
+            if (!FromServer) ClientPort = ntohs(From.sin_port);
+            Bytes Datagram{Buffer.begin(), Buffer.begin() + Length};
+            if (Dice.Chance(Loss) || (Keep && !Keep(FromServer, Datagram))) continue;
+            Waiting.push_back({ReadClock() + Delay, FromServer ? ClientPort : ServerPort, std::move(Datagram)});
+        }
+        for (; !Waiting.empty() && Waiting.front().Due <= ReadClock(); Waiting.pop_front()) {
+            SendTo(Waiting.front().To, Waiting.front().Datagram);
+        }
+    }
+
+    double Loss = 0;
+    Seconds Delay{0};
+    std::function<bool(bool FromServer, Bytes& Datagram)> Keep;
+
+private:
+    struct Held {
+        Seconds Due;
+        std::uint16_t To;
+        Bytes Datagram;
+    };
+
+    void SendTo(std::uint16_t Target, const Bytes& Datagram) const {
+        const sockaddr_in To = OnLoopback(Target);
+        sendto(Socket, Datagram.data(), Datagram.size(), 0, reinterpret_cast<const sockaddr*>(&To), sizeof(To));
+    }
+
+    int Socket = socket(AF_INET, SOCK_DGRAM, 0);
+    std::uint16_t Port = 0;
+    std::uint16_t ServerPort;
+    std::uint16_t ClientPort = 0;
+    Random Dice;
+    std::deque<Held> Waiting;
+};
+
+/// Two Recorders or two Stations on ENet, with a relay between them.
+template <class End>
+struct Relayed {
+    explicit Relayed(std::uint64_t Seed = 1)
+        : Server{Must(MakeEnetNetwork()->Listen({"127.0.0.1", 0}, 4))},
+          Between{Server.Wire->GetLocalEndpoint().Port, Seed},
+          Client{Must(MakeEnetNetwork()->Connect(Between.GetEndpoint()))} {}
+
+    bool RunUntil(const std::function<bool()>& Done, Seconds Limit = 20s) {
+        const auto Attempt = [&] {
+            for (End* Each : {&Server, &Client}) {
+                Between.Pump();
+                Each->Poll(ReadClock());
+                if constexpr (std::is_same_v<End, Station>) Each->Flush(ReadClock());
+            }
+            return Done();
+        };
+        return Eventually(Attempt, Limit);
+    }
+
+    bool Connect(Seconds Limit = 20s) {
+        return RunUntil([this] { return Server.Peer != PeerId::None && Client.Peer != PeerId::None; }, Limit);
+    }
+
+    End Server;
+    Relay Between;
+    End Client;
+};
+
+TEST_CASE("ENet's handshake is retried quickly, whichever of its datagrams is lost") {
+    // The request and the last acknowledgement come from the client. With doubling waits, eight losses take minutes.
+    const auto [LossyServer, Spared] = GENERATE(std::pair{false, 0}, std::pair{true, 0}, std::pair{false, 1});
+    Relayed<Recorder> Both;
+    int Seen = 0;
+    Both.Between.Keep = [&Seen, Side = LossyServer, First = Spared](bool FromServer, Bytes& /*Datagram*/) {
+        if (FromServer != Side) return true;
+        ++Seen;
+        return Seen <= First || Seen > First + 8;
+    };
+    CHECK(Both.Connect(6s));
+    CHECK(Seen > 8);
+}
+
+TEST_CASE("a connection on ENet carries frames and 1 MiB through the loss of 40% of real datagrams") {
+    Relayed<Station> Both{GENERATE(as<std::uint64_t>{}, 1, 2)};
+    Both.Between.Loss = 0.4;
+    Both.Between.Delay = 10ms;
+    REQUIRE(Both.Connect());
+    const Bytes Large = Pattern(1, std::size_t{1} << 20U);
+    Both.Server->SendMessage(Large);
+    std::uint64_t Number = 0;
+    REQUIRE(Both.RunUntil([&] {
+        Both.Server->SendFrame(Pattern(++Number, 1500));
+        return Both.Server->GetMessagesDelivered() == 1 && Both.Client.Frames.size() > 10;
+    }));
+    CHECK((Both.Client.Messages == std::vector<Bytes>{Large}));
+    std::erase(Both.Client.Frames, Bytes{});
+    CHECK(
+        std::ranges::all_of(Both.Client.Frames, [](const Bytes& Each) { return Each == Pattern(SeedOf(Each), 1500); }));
+    CHECK(std::ranges::is_sorted(Both.Client.Frames, {}, SeedOf));
+}
+
+TEST_CASE("the copies of a reason travel in datagrams of their own") {
+    Relayed<Station> Both;
+    REQUIRE(Both.Connect());
+    int Seen = 0;
+    Both.Between.Keep = [&](bool FromServer, Bytes& Datagram) {
+        return !FromServer || Datagram.size() < 100 || ++Seen > 3;
+    };
+    Both.Server->Close({20, std::string(100, 'x')});
+    Both.Server.Flush(ReadClock());
+    Both.Server.Wire->Drop(Both.Server.Peer);
+    REQUIRE(Both.RunUntil([&] { return Both.Client.PeerLeft; }));
+    CHECK(Both.Client.GetReason().Code == 20);
+}
+
+TEST_CASE("the largest packet is one datagram that fits an MTU of 1280") {
+    Relayed<Recorder> Both;
+    REQUIRE(Both.Connect());
+    std::vector<std::size_t> Sizes;
+    Both.Between.Keep = [&](bool /*FromServer*/, Bytes& Datagram) {
+        if (Datagram.size() > 100) Sizes.push_back(Datagram.size());
+        return true;
+    };
+    Both.Server->Send(Both.Server.Peer, Pattern(1, MaxPacketSize));
+    Both.Server->Send(Both.Server.Peer, Pattern(2, 120));
+    REQUIRE(Both.RunUntil([&] { return Both.Client.Packets.size() == 2; }));
+    REQUIRE(Sizes.size() == 2);
+    CHECK(Sizes[0] + 28 <= 1280);
+}
+
+TEST_CASE("one Poll reads past stray datagrams of any size") {
+    Relayed<Recorder> Both;
+    REQUIRE(Both.Connect());
+    for (const std::size_t Size : {0U, 1U, 3U, 48U, 1400U, 5000U, 0U, 9000U})
+        Both.Between.SendToServer(Pattern(9, Size));
+    Both.Client->Send(Both.Client.Peer, Pattern(1));
+    Both.Client->Flush({});
+    Both.Between.Pump();
+    Both.Server.Poll();
+    CHECK(Both.Server.Packets == std::vector<Bytes>{Pattern(1)});
+}
+
+TEST_CASE("ENet's sequenced packets are refused, since they could wait in memory without limit") {
+    Relayed<Recorder> Both;
+    REQUIRE(Both.Connect());
+    const Bytes Marked = Pattern(1, 100);
+    Both.Between.Keep = [&](bool /*FromServer*/, Bytes& Datagram) {
+        // Turns the eight bytes before the payload from an unsequenced command into a sequenced one.
+        const auto Found = std::ranges::search(Datagram, Marked);
+        if (!Found.empty()) std::ranges::copy(Octets({7, 0, 0, 0, 0, 1}), Found.begin() - 8);
+        return true;
+    };
+    for (const Bytes& Each : {Marked, Pattern(2)}) {
+        Both.Client->Send(Both.Client.Peer, Each);
+        Both.Client->Flush({});
+    }
+    REQUIRE(Both.RunUntil([&] { return !Both.Server.Packets.empty(); }));
+    CHECK(Both.Server.Packets == std::vector<Bytes>{Pattern(2)});
+}
+
+TEST_CASE("ENet delivers packets across the wrap of its own counter") {
+    Relayed<Recorder> Both;
+    REQUIRE(Both.Connect());
+    for (std::size_t Sent = 0; Sent < 70'000;) {
+        for (int Count = 0; Count < 1000; ++Count) Both.Server->Send(Both.Server.Peer, Pattern(++Sent));
+        REQUIRE(Both.RunUntil([&] { return Both.Client.Packets.size() == Sent; }));
+    }
+    CHECK(std::ranges::is_sorted(Both.Client.Packets, {}, SeedOf));
+}
+
+TEST_CASE("an address that cannot be used is explained") {
+    const std::shared_ptr<Network> Net = MakeEnetNetwork();
+    const auto ErrorOf = [](const Result<std::unique_ptr<Transport>>& Opened) { return Opened ? "" : Opened.error(); };
+    CHECK_THAT(ErrorOf(Net->Connect({"127.0.0.1", 0})), ContainsSubstring("no server has port 0"));
+    CHECK_THAT(ErrorOf(Net->Listen({"127.0.0.256", 0}, 1)), ContainsSubstring("cannot find the host \"127.0.0.256\""));
+    CHECK_THAT(ErrorOf(Net->Listen({"::1", 0}, 1)), ContainsSubstring("IPv4"));
+}
+
+} // namespace
+} // namespace troupe::net::test
