@@ -1,10 +1,12 @@
 #pragma once
 
 #include "replication/client_replicator.h"
+#include "replication/server_replicator.h"
 #include "transport/transport.h"
 
 #include <troupe/game/game.h>
 
+#include <functional>
 #include <memory>
 #include <optional>
 
@@ -21,6 +23,12 @@ public:
     static const net::ClientReplicator* GetReplicator(const GameInstance& Client);
     /// The controller that stands for `Client` in the world of `Server`; null unless that client is logged in there.
     static PlayerController* FindController(const GameInstance& Server, const GameInstance& Client);
+    /// The server's stream to `Client`; null unless that client is logged in and on the server's map.
+    static const net::ClientStream* FindStream(const GameInstance& Server, const GameInstance& Client);
+    /// Fires before a world ends other than by a travel, while it is still whole.
+    static Delegate<>& BeforeWorldEnds(GameInstance& Instance);
+    /// `Listener` runs after each frame that a client has applied.
+    static void SetFrameListener(GameInstance& Client, std::function<void()> Listener);
     /// Counts a server's maps. A client with the same one is on the server's map. Nothing without a world.
     static std::optional<net::Epoch> GetEpoch(const GameInstance& Instance);
 

@@ -33,7 +33,6 @@ protected:
     virtual void OnRep_Pawn() {}
 
 private:
-    friend class AIController;
     friend class GameModeBase;
     friend class Pawn;
     friend class detail::Framework;
@@ -44,6 +43,7 @@ private:
     Replicated<Ref<Pawn>> PawnRef{this, "Pawn", rep::OnRep{&Controller::OnRep_Pawn}};
     Replicated<Ref<PlayerState>> PlayerStateRef{this, "PlayerState"};
     Ref<Actor> StartSpotRef;
+    bool Retiring = false;
 };
 
 /// A bot's controller, which exists only on the server. See GameModeBase::AddBot.

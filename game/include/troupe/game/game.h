@@ -15,7 +15,8 @@ namespace troupe {
 /// by its C++ name. Each instance keeps a copy.
 class Game {
 public:
-    /// Looks for the assets in `assets/NAME`, in lower case, from the program's folder upwards.
+    /// Looks for the assets in `assets/NAME`, in lower case, from the program's folder upwards and then from the
+    /// working directory.
     explicit Game(std::string InName, std::string InVersion = "0.1.0");
 
     /// The defaults, which the keys of `settings.toml` override.

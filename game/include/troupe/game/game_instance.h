@@ -65,7 +65,8 @@ enum class NetworkFailure : std::uint8_t {
 ///
 /// Host, LoadMap, Connect, ServerTravel and Disconnect never wait for a peer, and may be called from any callback. They
 /// check what they can at once, and change nothing if that fails. Called on a disconnected instance from outside its
-/// callbacks they act at once; otherwise at the start of the next Tick, where the last call wins.
+/// callbacks they act at once; otherwise at the start of the next Tick, where the last call wins, except that
+/// ServerTravel fails while one of the others waits.
 class GameInstance {
 public:
     /// Ends play, tells the peers, calls Shutdown and deletes.

@@ -105,6 +105,7 @@ private:
 
     void OnFrameworkEvent(detail::FrameworkEvent Event) override;
     virtual void OnLeavingMap() {}
+    bool MayRestart(Controller& Player);
     AIController* SpawnBot(ClassRef<AIController> Chosen, std::string_view BotName);
 
     Ref<GameSession> GameSessionRef;

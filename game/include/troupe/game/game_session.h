@@ -10,7 +10,7 @@
 
 namespace troupe {
 
-/// One entry of a server's ban list. It holds by `UniqueId` if it has one, and else by `Address`.
+/// One entry of a server's ban list. It holds by `UniqueId` if it and the login have one, and else by `Address`.
 struct Ban {
     std::string Name; ///< Only for those who read the list.
     std::string UniqueId;

@@ -41,7 +41,9 @@ private:
     struct {
         LocalPlayer* Local = nullptr;
         std::string Address;
+        bool Registered = false;
         bool LoggedIn = false;
+        bool HadHUD = false;
         Ref<HUD> Display;
         Ref<SpectatorPawn> Spectator;
     } Seat;

@@ -9,8 +9,6 @@ namespace troupe {
 
 /// A game's settings. Each is also a key of `settings.toml` in its assets folder.
 struct GameSettings {
-    /// The version of the file's layout.
-    int Format = 1;
     /// What Run loads when the command line names no map.
     std::string DefaultMap;
     /// Used unless the URL's `?game=` or the map names another. Null is GameModeBase.

@@ -1,0 +1,133 @@
+#include "actors/lifecycle.h"
+#include "framework/framework.h"
+#include "world/world_state.h"
+
+#include <glm/geometric.hpp>
+
+#include <algorithm>
+
+namespace troupe {
+
+using detail::Framework;
+using detail::IsAlive;
+
+GameModeBase* Framework::StartMap(World& Home, ClassRef<GameModeBase> Chosen, const Url& Options,
+                                  std::span<const Ref<Actor>> Placed) {
+    const Ref<GameModeBase> Mode = Home.SpawnActorDeferred(Chosen);
+    Sweep(Placed, &Lifecycle::Register);
+    if (!Mode) return nullptr;
+
+    Mode->GameSessionRef =
+        Home.SpawnActorDeferred(Mode->GameSessionClass, {}, [&Options](GameSession& New) { Configure(New, Options); });
+    Mode->InitGame(Options);
+    if (Mode && Mode->GameSessionRef) Mode->GameSessionRef->FinishSpawning();
+    if (Mode) Mode->FinishSpawning();
+    Sweep(Placed, &Lifecycle::Initialize);
+    return Mode;
+}
+
+void GameModeBase::OnFrameworkEvent(detail::FrameworkEvent Event) {
+    if (Event != detail::FrameworkEvent::PreInitialize) return;
+    if (GetWorld()->SpawnActor(GameStateClass)) InitGameState();
+}
+
+void GameModeBase::StartPlay() {
+    if (GameStateBase* State = GetGameState(*this)) State->BegunPlayFlag = true;
+    GetWorld()->BeginPlay();
+}
+
+int GameModeBase::GetNumPlayers() const { return Framework::CountLoggedIn(*GetWorld(), false); }
+
+int GameModeBase::GetNumSpectators() const { return Framework::CountLoggedIn(*GetWorld(), true); }
+
+void GameModeBase::PreLoginAsync(const LoginRequest& Request, std::function<void(Result<>)> Done) {
+    std::move(Done)(PreLogin(Request));
+}
+
+Result<PlayerController*> GameModeBase::Login(const LoginRequest& Request) {
+    return Framework::SpawnPlayer(*this, Request);
+}
+
+void GameModeBase::HandleStartingNewPlayer(PlayerController& Player) {
+    const PlayerState* State = Player.GetPlayerState();
+    if (State && !State->IsSpectator()) RestartPlayer(Player);
+}
+
+AIController* GameModeBase::SpawnBot(ClassRef<AIController> Chosen, std::string_view BotName) {
+    const Ref<AIController> Bot = GetWorld()->SpawnActorDeferred(Chosen);
+    if (Bot && Bot->WantsPlayerState) Framework::GiveBotAState(*Bot, BotName);
+    if (Bot) Bot->FinishSpawning();
+    if (Bot) RestartPlayer(*Bot);
+    return Bot;
+}
+
+bool GameModeBase::PlayerCanRestart(Controller& Player) {
+    const PlayerState* State = Player.GetPlayerState();
+    return !State || !State->IsOnlyASpectator();
+}
+
+bool GameModeBase::MayRestart(Controller& Player) {
+    // A game that respawns when a pawn dies asks for this during a logout and at the end of the world too.
+    return IsAlive(&Player) && !Player.Retiring && !detail::StateOf(*GetWorld()).TearingDown &&
+           PlayerCanRestart(Player);
+}
+
+void GameModeBase::RestartPlayer(Controller& Player) {
+    if (!MayRestart(Player)) return;
+    Actor* Start = FindPlayerStart(Player, {});
+    Player.StartSpotRef = Start;
+    RestartPlayerAtTransform(Player,
+                             Start ? Transform{Start->GetActorLocation(), Start->GetActorRotation()} : Transform{});
+}
+
+void GameModeBase::RestartPlayerAtTransform(Controller& Player, const Transform& Where) {
+    if (!MayRestart(Player)) return;
+    if (PlayerState* State = Player.GetPlayerState()) State->SetIsSpectator(false);
+    if (IsAlive(Player.GetPawn())) return;
+
+    Pawn* Spawned = SpawnDefaultPawnFor(Player, Where);
+    if (!IsAlive(Spawned)) return;
+    if (IsAlive(&Player) && !Player.Retiring) {
+        Player.Possess(*Spawned);
+    } else {
+        Spawned->Destroy();
+    }
+}
+
+Pawn* GameModeBase::SpawnDefaultPawnFor(Controller& Player, const Transform& Where) {
+    const ClassRef<Pawn> Chosen = GetDefaultPawnClassForController(Player);
+    return Chosen ? GetWorld()->SpawnActor(Chosen, Where) : nullptr;
+}
+
+Actor* GameModeBase::FindPlayerStart(Controller& Player, std::string_view Tag) {
+    if (!Tag.empty()) {
+        for (PlayerStart* Start : GetWorld()->GetActors<PlayerStart>()) {
+            if (Start->PlayerStartTag.Get() == Tag) return Start;
+        }
+    }
+    return Player.StartSpotRef ? Player.StartSpotRef.Get() : ChoosePlayerStart(Player);
+}
+
+Actor* GameModeBase::ChoosePlayerStart(Controller& Player) {
+    std::vector<glm::vec3> Taken;
+    for (const Pawn* Other : GetWorld()->GetActors<Pawn>()) {
+        if (!Cast<SpectatorPawn>(Other)) Taken.push_back(Other->GetActorLocation());
+    }
+    // Players who wait for the match have a start but no pawn, and would else spawn inside each other.
+    for (const Controller* Other : GetWorld()->GetActors<Controller>()) {
+        const PlayerState* State = Other->GetPlayerState();
+        const bool Waits = Other != &Player && !Other->GetPawn() && !(State && State->IsOnlyASpectator());
+        if (Waits && Other->StartSpotRef) Taken.push_back(Other->StartSpotRef->GetActorLocation());
+    }
+
+    const std::vector<PlayerStart*> All = GetWorld()->GetActors<PlayerStart>();
+    std::vector<PlayerStart*> Free = All;
+    std::erase_if(Free, [&Taken](const PlayerStart* Start) {
+        const glm::vec3 Centre = Start->GetActorLocation();
+        return std::ranges::any_of(Taken, [&](glm::vec3 At) { return glm::distance(At, Centre) < Start->ClearRadius; });
+    });
+    const std::vector<PlayerStart*>& Pool = Free.empty() ? All : Free;
+    return Pool.empty() ? nullptr : Pool[GetWorld()->GetRandom().Below(Pool.size())];
+}
+
+} // namespace troupe

@@ -1,0 +1,51 @@
+#include "framework/framework.h"
+
+#include <utility>
+
+namespace troupe::detail {
+
+namespace {
+
+ObjectId IdOf(const Actor* Any) { return Any ? Any->GetId() : ObjectId::None; }
+
+} // namespace
+
+void Framework::Link(LocalPlayer& Player, PlayerController& Own) {
+    Player.ControllerRef = &Own;
+    Own.Seat.Local = &Player;
+}
+
+void Framework::UpdateLocalActors(LocalPlayer& Player) {
+    PlayerController* Own = Player.GetPlayerController();
+    if (!IsAlive(Own)) return;
+    World& Home = *Own->GetWorld();
+
+    if (Own->ChosenHUD.Get() && !std::exchange(Own->Seat.HadHUD, true)) {
+        Home.SpawnActor(Own->ChosenHUD.Get(), {}, [Own](HUD& New) {
+            Own->Seat.Display = &New;
+            New.SetOwner(Own);
+        });
+    }
+
+    const PlayerState* State = Own->GetPlayerState();
+    const bool Spectates = IsAlive(Own) && State && State->IsSpectator() && !Own->GetPawn();
+    if (Spectates && !Own->Seat.Spectator && Own->ChosenSpectator.Get()) {
+        Home.SpawnActor(Own->ChosenSpectator.Get(), Own->GetActorTransform(), [Own](SpectatorPawn& New) {
+            Own->Seat.Spectator = &New;
+            New.ControllerRef = Own;
+            New.PlayerStateRef = Own->PlayerStateRef;
+            New.SetOwner(Own);
+        });
+    } else if (!Spectates && Own->Seat.Spectator) {
+        Own->Seat.Spectator->Destroy();
+    }
+}
+
+void Framework::Announce(LocalPlayer& Player) {
+    PlayerController* Own = Player.GetPlayerController();
+    if (std::exchange(Player.AnnouncedController, IdOf(Own)) != IdOf(Own)) Player.OnControllerChanged.Broadcast(Own);
+    Pawn* Body = Player.GetPawn();
+    if (std::exchange(Player.AnnouncedPawn, IdOf(Body)) != IdOf(Body)) Player.OnPawnChanged.Broadcast(Body);
+}
+
+} // namespace troupe::detail

@@ -1,0 +1,102 @@
+#include "actors/lifecycle.h"
+#include "framework/framework.h"
+#include "world/world_state.h"
+
+namespace troupe {
+
+using detail::FrameworkEvent;
+using detail::Lifecycle;
+
+namespace {
+
+/// When a whole world ends, its pairings stay as they are: EndPlay can read them, and a travel takes them along.
+bool EndsAlone(const Actor& Target) {
+    return Target.HasAuthority() && !detail::StateOf(*Target.GetWorld()).TearingDown;
+}
+
+} // namespace
+
+bool Pawn::IsLocallyControlled() const {
+    const Controller* Driver = GetController();
+    return Driver && Driver->IsLocalController();
+}
+
+void Pawn::OnFrameworkEvent(FrameworkEvent Event) {
+    if (Event != FrameworkEvent::Destroyed || !EndsAlone(*this)) return;
+    Controller* Driver = GetController();
+    if (!Driver || Driver->GetPawn() != this) return;
+    Driver->ForgetPawn();
+    Driver->OnUnPossess(*this);
+}
+
+PlayerController::PlayerController() {
+    SetIsReplicated(true);
+    SetOnlyRelevantToOwner(true);
+}
+
+bool Controller::IsLocalController() const {
+    // A client has no controller but its own.
+    return !HasAuthority() || detail::ActorStateOf(*this).Player != detail::PlayerKind::Remote;
+}
+
+bool Controller::Possess(Pawn& Target) {
+    if (!HasAuthority() || !Target.HasAuthority()) {
+        Log().Error("{} cannot possess {}: only the server may call Possess", GetPath(), Target.GetPath());
+        return false;
+    }
+    const auto IsTooLate = [&] { return Retiring || IsBeingDestroyed() || Target.IsBeingDestroyed(); };
+    if (IsTooLate()) {
+        Log().Error("{} cannot possess {}: one of them is being destroyed", GetPath(), Target.GetPath());
+        return false;
+    }
+    if (GetPawn() == &Target) return true;
+
+    UnPossess();
+    if (Controller* Previous = Target.GetController()) Previous->UnPossess();
+    // The hooks of those may have made other pairings.
+    if (IsTooLate() || GetPawn() || Target.GetController()) return GetPawn() == &Target;
+
+    PawnRef = &Target;
+    Target.ControllerRef = this;
+    Target.PlayerStateRef = PlayerStateRef;
+    if (PlayerState* State = PlayerStateRef) State->PawnRef = &Target;
+    Lifecycle::SetAutonomous(Target, !IsLocalController());
+    Target.SetOwner(this);
+    if (GetPawn() == &Target) Target.PossessedBy(*this);
+    if (GetPawn() == &Target) OnPossess(Target);
+    return GetPawn() == &Target;
+}
+
+void Controller::UnPossess() {
+    if (!HasAuthority()) {
+        Log().Error("{} cannot let go of its pawn: only the server may call UnPossess", GetPath());
+        return;
+    }
+    Pawn* Released = GetPawn();
+    if (!Released) return;
+    ForgetPawn();
+    if (!Released->IsBeingDestroyed()) {
+        Released->ControllerRef = nullptr;
+        Released->PlayerStateRef = nullptr;
+        Lifecycle::SetAutonomous(*Released, false);
+        Released->SetOwner(nullptr);
+        Released->UnPossessed();
+    }
+    OnUnPossess(*Released);
+}
+
+void Controller::ForgetPawn() {
+    PawnRef = nullptr;
+    if (PlayerState* State = PlayerStateRef) State->PawnRef = nullptr;
+}
+
+void Controller::OnFrameworkEvent(FrameworkEvent Event) {
+    if (Event == FrameworkEvent::PreInitialize) {
+        const auto* Bot = Cast<AIController>(this);
+        if (Bot && Bot->WantsPlayerState) detail::Framework::GiveBotAState(*this, {});
+    } else if (Event == FrameworkEvent::Destroyed && EndsAlone(*this)) {
+        detail::Framework::Retire(*this, false);
+    }
+}
+
+} // namespace troupe

@@ -1,0 +1,119 @@
+#include "actors/lifecycle.h"
+#include "framework/framework.h"
+
+#include <algorithm>
+
+namespace troupe::detail {
+
+namespace {
+
+bool BelongsToItsMap(const Actor& Any) {
+    return ActorStateOf(Any).Placement || Cast<GameModeBase>(&Any) || Cast<GameSession>(&Any) ||
+           Cast<GameStateBase>(&Any);
+}
+
+/// Destroys `Old`, and gives what it owned to `New`.
+void Supersede(Actor& Old, Actor& New) {
+    for (const Ref<Actor>& Each : ToRefs(Old.GetWorld()->GetActors())) {
+        if (Each && Each->GetOwner() == &Old) Each->SetOwner(&New);
+    }
+    Old.Destroy();
+}
+
+} // namespace
+
+std::vector<Actor*> Framework::LeaveMap(GameModeBase& Mode) {
+    Mode.OnLeavingMap();
+    std::vector<Actor*> Travellers;
+    Mode.GetSeamlessTravelActorList(Travellers);
+    std::erase_if(Travellers, [&Mode](const Actor* Listed) {
+        if (!IsAlive(Listed)) return true;
+        if (!BelongsToItsMap(*Listed)) return false;
+        Mode.Log().Error("{} cannot travel: it belongs to its map", Listed->GetPath());
+        return true;
+    });
+    for (Controller* Player : Mode.GetWorld()->GetActors<Controller>()) {
+        if (!Player->GetPlayerState() || BelongsToItsMap(*Player)) continue;
+        Travellers.push_back(Player);
+        Travellers.push_back(Player->GetPlayerState());
+    }
+    // By id, so that the players keep their order.
+    std::ranges::sort(Travellers, {}, &Actor::GetId);
+    Travellers.erase(std::ranges::unique(Travellers).begin(), Travellers.end());
+    return Travellers;
+}
+
+PlayerState* Framework::FitState(GameModeBase& Mode, PlayerState& Carried, CarryOver Reason) {
+    Ref<PlayerState> State = &Carried;
+    if (!Mode.PlayerStateClass.GetNative()->IsInstance(Carried)) {
+        State = Mode.GetWorld()->SpawnActorDeferred(Mode.PlayerStateClass, {}, [&Carried](PlayerState& New) {
+            New.Score = Carried.Score;
+            New.PlayerNameValue = Carried.PlayerNameValue;
+            New.PlayerIdValue = Carried.PlayerIdValue;
+            New.BotFlag = Carried.BotFlag;
+            New.OnlySpectatorFlag = Carried.OnlySpectatorFlag;
+            New.PawnRef = Carried.PawnRef;
+            New.UniqueIdValue = Carried.UniqueIdValue;
+            if (Pawn* Body = Carried.GetPawn()) Body->PlayerStateRef = &New;
+            if (Controller* Player = Carried.GetController()) Bind(*Player, New);
+        });
+        if (State) Supersede(Carried, *State);
+    }
+    if (State) State->OnCarriedOver(Reason);
+    return State;
+}
+
+PlayerController* Framework::FitController(GameModeBase& Mode, PlayerController& Carried, const OnReplaced& Replaced) {
+    if (Carried.GetClass().GetNative().Tag == Mode.PlayerControllerClass.GetNative()->Tag) {
+        Seat(Mode, Carried, Carried.Seat.Local);
+        return &Carried;
+    }
+    const Ref<PlayerController> Player =
+        Mode.GetWorld()->SpawnActorDeferred(Mode.PlayerControllerClass, {}, [&](PlayerController& New) {
+            Carried.Retiring = true;
+            New.Seat = std::exchange(Carried.Seat, {});
+            New.PawnRef = Carried.PawnRef;
+            if (Pawn* Body = Carried.GetPawn()) Body->ControllerRef = &New;
+            if (PlayerState* State = Carried.GetPlayerState()) Bind(New, *State);
+            Seat(Mode, New, New.Seat.Local);
+            Replaced(Carried, New);
+        });
+    if (Player) Supersede(Carried, *Player);
+    return Player;
+}
+
+std::vector<Ref<Actor>> Framework::Unpack(GameModeBase& Mode, std::vector<std::unique_ptr<Actor>> Travellers,
+                                          const OnReplaced& Replaced) {
+    std::vector<Ref<Actor>> Arrived;
+    for (std::unique_ptr<Actor>& Each : Travellers) {
+        if (Each) Arrived.emplace_back(&Lifecycle::Adopt(*Mode.GetWorld(), std::move(Each)));
+    }
+    for (Ref<Actor>& Each : Arrived) {
+        if (auto* Player = Cast<PlayerController>(Each.Get())) {
+            Each = FitController(Mode, *Player, Replaced);
+        } else if (auto* Carried = Cast<PlayerState>(Each.Get())) {
+            PlayerState* State = FitState(Mode, *Carried, CarryOver::Travel);
+            if (State) State->SetIsSpectator(Mode.StartPlayersAsSpectators && !State->IsABot());
+            Each = State;
+        }
+    }
+    Sweep(Arrived, &Lifecycle::Register);
+    Sweep(Arrived, &Lifecycle::Initialize);
+    return Arrived;
+}
+
+void Framework::StartTravellers(GameModeBase& Mode, std::span<const Ref<Actor>> Arrived) {
+    for (const Ref<Actor>& Each : Arrived) {
+        auto* Driver = Cast<Controller>(Each.Get());
+        if (!Driver || !Driver->GetPlayerState()) continue;
+        auto* Player = Cast<PlayerController>(Driver);
+        PlaceAtStart(Mode, *Driver, {});
+        if (Each && Player && Player->Seat.Local) UpdateLocalActors(*Player->Seat.Local);
+        if (Each) Mode.HandleSeamlessTravelPlayer(*Driver);
+        if (Each && Player) Mode.HandleStartingNewPlayer(*Player);
+        if (Each && !Player) Mode.RestartPlayer(*Driver);
+    }
+    Mode.PostSeamlessTravel();
+}
+
+} // namespace troupe::detail

@@ -1,0 +1,193 @@
+#include "instance/client_session.h"
+
+#include "actors/lifecycle.h"
+#include "base/text.h"
+#include "framework/framework.h"
+
+#include <charconv>
+#include <utility>
+
+namespace troupe::detail {
+
+namespace {
+
+Result<net::Endpoint> ParseAddress(const std::string& Address) {
+    const std::size_t Colon = Address.find(':');
+    net::Endpoint Server{Address.substr(0, Colon), DefaultPort};
+    bool Valid = !Server.Host.empty();
+    if (Valid && Colon != std::string::npos) {
+        const char* End = Address.data() + Address.size();
+        const auto [Stop, Error] = std::from_chars(Address.data() + Colon + 1, End, Server.Port);
+        Valid = Error == std::errc{} && Stop == End && Server.Port != 0;
+    }
+    if (Valid) return Server;
+    return Fail(fmt::format("\"{}\" is not an address: give HOST or HOST:PORT, with a port from 1 to 65535", Address));
+}
+
+} // namespace
+
+Result<std::unique_ptr<ClientSession>> ClientSession::Prepare(InstanceState& Instance, const Url& Where) {
+    const Result<net::Endpoint> Server = ParseAddress(Where.Target);
+    if (!Server) return Fail(Server.error());
+    std::string Options = RepairUtf8(Instance.GetFirstPlayerOptions(Where).ToString());
+    if (Options.size() > MaxLoginOptions) {
+        return Fail(fmt::format("the options take {} bytes: keep them within {}", Options.size(), MaxLoginOptions));
+    }
+    auto Wire = Instance.Connect(*Server);
+    if (!Wire) return Fail(Wire.error());
+    return std::make_unique<ClientSession>(Instance, *Server, std::move(Options), std::move(*Wire));
+}
+
+ClientSession::ClientSession(InstanceState& InInstance, net::Endpoint InServer, std::string InOptions,
+                             std::unique_ptr<Peers> InWire)
+    : Instance{InInstance}, Server{std::move(InServer)}, Options{std::move(InOptions)}, Wire{std::move(InWire)} {}
+
+std::optional<Failure> ClientSession::Start() {
+    Instance.EnsureLocalPlayer();
+    Deadline = Instance.Now + Instance.Settings.ConnectTimeout;
+    return std::nullopt;
+}
+
+std::optional<Failure> ClientSession::Tick(Seconds Delta) {
+    TickLength = Delta;
+    Wire->Poll(Instance.Now, [this](net::PeerId NewPeer, net::Connection& NewLink) -> net::Connection::Receiver* {
+        if (Link) return nullptr;
+        Peer = NewPeer;
+        Link = &NewLink;
+        Link->SetMaxIncomingMessage(MaxMessageFromServer);
+        Link->SendMessage(Encode(Instance.GetHello()));
+        return this;
+    });
+    const std::optional<Welcome> Invitation = std::exchange(NextMap, std::nullopt);
+    if (Invitation && !Link->GetCloseReason()) EnterMap(*Invitation);
+    if (std::optional<Failure> Failed = FindFailure()) return Failed;
+
+    if (Home) {
+        Clock.Advance(Delta);
+        PublishClock();
+        Home->Tick(Delta);
+    }
+    if (Pacer.IsDue(Delta, TickRate.value_or(Instance.Settings.TickRate))) {
+        if (Replicator) {
+            Replicator->Send(Instance.Now);
+        } else if (Link) {
+            Link->Flush(Instance.Now);
+        }
+        Wire->Flush(Instance.Now);
+    }
+    return std::nullopt;
+}
+
+std::optional<Failure> ClientSession::FindFailure() const {
+    const auto Address = [this] { return fmt::format("{}:{}", Server.Host, Server.Port); };
+    if (!Link) {
+        if (Instance.Now < Deadline) return std::nullopt;
+        return Failure{NetworkFailure::NoAnswer,
+                       fmt::format("No server answers at {}: check the address, and that it is running.", Address())};
+    }
+    const std::optional<net::CloseReason>& Reason = Link->GetCloseReason();
+    if (!Reason) return std::nullopt;
+    const NetworkFailure Cause = ToFailure(*Reason);
+    if (Cause != NetworkFailure::ConnectionLost) return Failure{Cause, RemoveControls(Reason->Text + LocalCause)};
+    return Failure{Cause, fmt::format("Lost the connection to {}: the server stopped answering.", Address())};
+}
+
+void ClientSession::OnFrame(net::ByteSpan Frame) {
+    if (Replicator) Replicator->ReceiveFrame(Frame);
+}
+
+void ClientSession::OnMessage(net::ByteSpan Message) {
+    if (Replicator && IsBulk(Message)) return Replicator->ReceiveBulk(Message);
+
+    const std::optional<HandshakeMessage> Decoded = Decode(Message);
+    const HandshakeMessage* Body = Decoded ? &*Decoded : nullptr;
+    if (const auto* Asked = std::get_if<Challenge>(Body); Asked && !TickRate) {
+        TickRate = Asked->TickRate;
+        Link->SendMessage(Encode(LoginMessage{Options}));
+    } else if (const auto* Invitation = std::get_if<Welcome>(Body); Invitation && TickRate) {
+        NextMap = *Invitation;
+    } else {
+        Link->Close(ToCloseReason(NetworkFailure::BadData, "The server sent a message out of turn."));
+    }
+}
+
+void ClientSession::EnterMap(const Welcome& Invitation) {
+    Instance.ReconnectSecret = RemoveControls(Invitation.Secret);
+    const auto Loaded = Instance.LoadMap(Invitation.MapName);
+    if (!Loaded || (*Loaded)->Hash != Invitation.MapHash) {
+        const std::string Name{FirstCharacters(Invitation.MapName, 64)};
+        // The cause names local files, which are none of the server's business.
+        if (!Loaded) LocalCause = " (" + Loaded.error() + ")";
+        const std::string Text = fmt::format("The client's copy of the map {} {}: get the server's.", Name,
+                                             Loaded ? "differs" : "is missing or broken");
+        return Link->Close(ToCloseReason(NetworkFailure::MapMismatch, Text));
+    }
+
+    Instance.Facade.PreLoadMap.Broadcast((*Loaded)->Name);
+    if (Progress == ConnectionState::Connected) Progress = ConnectionState::Travelling;
+    EndWorld(EndPlayReason::LevelTransition);
+    Instance.RefreshLocalPlayers();
+
+    Current = Invitation.Current;
+    Clock = {};
+    Home = Instance.MakeWorld(NetMode::Client, (*Loaded)->Name, 1, ObjectId{WorldState::FirstLocalId});
+    Replicator =
+        std::make_unique<net::ClientReplicator>(*Home, *Loaded, Invitation.FirstId, Current, *Link, MakeHooks());
+    const std::vector<Ref<Actor>> Placed = PlaceActors(*Home, **Loaded, Invitation.FirstId);
+    Sweep(Placed, &Lifecycle::Register);
+    Sweep(Placed, &Lifecycle::Initialize);
+    Link->SendMessage(Encode(Join{Current}));
+    Instance.Facade.PostLoadMap.Broadcast(*Home);
+}
+
+net::FrameHooks ClientSession::MakeHooks() {
+    net::FrameHooks Hooks;
+    Hooks.OnServerTime = [this](Seconds ServerTime) {
+        Clock.AddSample(ServerTime + (Link->GetRoundTrip() / 2) - (Home->GetTime() + TickLength));
+    };
+    Hooks.OnValuesStored = [this] { LinkPlayer(); };
+    Hooks.BeforeBeginPlay = [this] {
+        PublishClock();
+        Framework::UpdateLocalActors(Instance.EnsureLocalPlayer());
+        if (Shared && Shared->HasBegunPlay() && !Home->HasBegunPlay()) Home->BeginPlay();
+    };
+    Hooks.OnFrameApplied = [this] {
+        Instance.RefreshLocalPlayers();
+        if (Instance.FrameListener) Instance.FrameListener();
+    };
+    return Hooks;
+}
+
+void ClientSession::LinkPlayer() {
+    if (!Shared) Shared = GetGameState(*Home);
+    PublishClock();
+    LocalPlayer& Player = Instance.EnsureLocalPlayer();
+    if (Player.GetPlayerController()) return;
+    for (PlayerController* Own : Home->GetActors<PlayerController>()) {
+        if (Own->HasAuthority()) continue;
+        Framework::Link(Player, *Own);
+        Progress = ConnectionState::Connected;
+    }
+}
+
+void ClientSession::PublishClock() const {
+    if (Shared) Framework::SetClockOffset(*Shared, Clock.GetOffset());
+}
+
+void ClientSession::EndWorld(EndPlayReason Reason) {
+    if (Home) Lifecycle::EndWorld(*Home, Reason);
+    Replicator.reset();
+    Home.reset();
+}
+
+std::unique_ptr<Peers> ClientSession::Stop(EndPlayReason Reason, std::string_view /*Text*/) {
+    if (Link) {
+        // The server logs this text; the code means only that the other side chose to leave.
+        Link->Close(ToCloseReason(NetworkFailure::ServerClosed, "The player left."));
+        Wire->Release(Peer);
+    }
+    EndWorld(Reason);
+    return std::move(Wire);
+}
+
+} // namespace troupe::detail

@@ -1,0 +1,68 @@
+#pragma once
+
+#include "instance/instance_state.h"
+#include "instance/session.h"
+#include "instance/shared_clock.h"
+#include "replication/client_replicator.h"
+
+#include <troupe/game/game_state.h>
+
+#include <memory>
+#include <optional>
+
+namespace troupe::detail {
+
+/// An instance as a client: its connection, its side of the handshake and its copy of the server's world.
+class ClientSession final : public Session, net::Connection::Receiver {
+public:
+    /// Checks the URL and opens a socket.
+    static Result<std::unique_ptr<ClientSession>> Prepare(InstanceState& Instance, const Url& Where);
+    ClientSession(InstanceState& InInstance, net::Endpoint InServer, std::string InOptions,
+                  std::unique_ptr<Peers> InWire);
+
+    std::optional<Failure> Start() override;
+    std::optional<Failure> Tick(Seconds Delta) override;
+    std::unique_ptr<Peers> Stop(EndPlayReason Reason, std::string_view Text) override;
+
+    ConnectionState GetState() const override { return Progress; }
+    World* GetWorld() const override { return Home.get(); }
+    net::Epoch GetEpoch() const override { return Current; }
+    const net::ClientReplicator* GetReplicator() const { return Replicator.get(); }
+
+private:
+    void OnFrame(net::ByteSpan Frame) override;
+    void OnMessage(net::ByteSpan Message) override;
+
+    std::optional<Failure> FindFailure() const;
+    void EnterMap(const Welcome& Invitation);
+    void EndWorld(EndPlayReason Reason);
+    net::FrameHooks MakeHooks();
+    void LinkPlayer();
+    void PublishClock() const;
+
+    InstanceState& Instance;
+    net::Endpoint Server;
+    std::string Options;
+    /// What the player is told of a failure, and the server is not.
+    std::string LocalCause;
+    ConnectionState Progress = ConnectionState::Connecting;
+    Seconds Deadline{0};
+    /// The server's; nothing until its Challenge.
+    std::optional<int> TickRate;
+    /// Waits until the connection has finished delivering.
+    std::optional<Welcome> NextMap;
+    net::Epoch Current{};
+    /// How far the instance's time is ahead of its world's while frames are applied.
+    Seconds TickLength{0};
+    SendPacer Pacer;
+    SharedClock Clock;
+
+    std::unique_ptr<Peers> Wire;
+    net::PeerId Peer = net::PeerId::None;
+    net::Connection* Link = nullptr;
+    std::unique_ptr<World> Home;
+    Ref<GameStateBase> Shared;
+    std::unique_ptr<net::ClientReplicator> Replicator;
+};
+
+} // namespace troupe::detail

@@ -1,0 +1,97 @@
+#include "instance/game_checks.h"
+#include "instance/instance_access.h"
+#include "login/handshake.h"
+#include "maps/toml_values.h"
+
+#include <troupe/game/game.h>
+#include <troupe/game/game_mode.h>
+
+#include <filesystem>
+#include <limits>
+#include <utility>
+
+namespace troupe {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+std::string FindAssets(std::string GameName) {
+    for (char& Letter : GameName) {
+        if (Letter >= 'A' && Letter <= 'Z') Letter = static_cast<char>(Letter - 'A' + 'a');
+    }
+    std::error_code Ignored;
+    // The working directory serves a build folder outside the project, and systems without /proc.
+    for (fs::path Folder : {fs::read_symlink("/proc/self/exe", Ignored).parent_path(), fs::current_path(Ignored)}) {
+        for (; !Folder.empty() && !GameName.empty(); Folder = Folder.parent_path()) {
+            const fs::path Candidate = Folder / "assets" / GameName;
+            if (fs::is_directory(Candidate, Ignored)) return Candidate.string();
+            if (!Folder.has_relative_path()) break;
+        }
+    }
+    return {};
+}
+
+} // namespace
+
+void GameSettings::Describe(StructFields<GameSettings>& Fields) {
+    constexpr rep::Range Count{0, std::numeric_limits<int>::max()};
+    constexpr double Year = 365 * 24 * 3600;
+    Fields.Add("DefaultMap", &GameSettings::DefaultMap)
+        .Add("DefaultGameMode", &GameSettings::DefaultGameMode)
+        .Add("TickRate", &GameSettings::TickRate, rep::Range{1, detail::MaxTickRate})
+        .Add("MaxPlayers", &GameSettings::MaxPlayers, Count)
+        .Add("MaxSpectators", &GameSettings::MaxSpectators, Count)
+        .Add("BytesPerSecond", &GameSettings::BytesPerSecond, Count)
+        .Add("BanFile", &GameSettings::BanFile)
+        .Add("ConnectTimeout", &GameSettings::ConnectTimeout, rep::Range{0.1, Year})
+        .Add("LoginTimeout", &GameSettings::LoginTimeout, rep::Range{0.1, Year})
+        .Add("ReconnectTimeout", &GameSettings::ReconnectTimeout, rep::Range{0, Year})
+        .Add("MaxInactivePlayers", &GameSettings::MaxInactivePlayers, Count);
+}
+
+Game::Game(std::string InName, std::string InVersion)
+    : Name{std::move(InName)}, Version{std::move(InVersion)}, AssetsFolder{FindAssets(Name)} {
+    Register<AIController>("AIController");
+    Register<Controller>("Controller");
+    Register<GameMode>("GameMode");
+    Register<GameModeBase>("GameModeBase");
+    Register<GameSession>("GameSession");
+    Register<GameState>("GameState");
+    Register<GameStateBase>("GameStateBase");
+    Register<HUD>("HUD");
+    Register<Pawn>("Pawn");
+    Register<PlayerController>("PlayerController");
+    Register<PlayerStart>("PlayerStart");
+    Register<PlayerState>("PlayerState");
+    Register<SpectatorPawn>("SpectatorPawn");
+}
+
+Result<GameSettings> Game::ReadSettings() const {
+    GameSettings Read = Settings;
+    if (AssetsFolder.empty()) return Read;
+    std::error_code Error;
+    if (!fs::is_directory(AssetsFolder, Error)) {
+        return Fail(fmt::format("the assets folder {} does not exist: correct Game::SetAssetsFolder", AssetsFolder));
+    }
+    const fs::path File = fs::path{AssetsFolder} / "settings.toml";
+    if (!fs::exists(File, Error) && !Error) return Read;
+
+    const Result<std::string> Text = detail::ReadTextFile(File);
+    if (!Text) return Fail(Text.error());
+    const Result<> Parsed = detail::ReadToml(*Text, File.string(), detail::TypeOf<GameSettings>(), &Read, Classes);
+    if (!Parsed) return Fail(Parsed.error());
+    return Read;
+}
+
+Result<> Game::Validate() const {
+    if (Result<> Checked = detail::CheckClasses(Classes); !Checked) return Checked;
+    const Result<GameSettings> Read = ReadSettings();
+    return Read ? detail::CheckSettings(*Read, Classes) : Fail(Read.error());
+}
+
+Result<GameInstancePtr> Game::CreateInstance(InstanceOptions Options) const {
+    return detail::InstanceAccess::Create(*this, std::move(Options), nullptr);
+}
+
+} // namespace troupe

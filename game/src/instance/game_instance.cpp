@@ -1,0 +1,126 @@
+#include "instance/client_session.h"
+#include "instance/host_session.h"
+#include "instance/instance_state.h"
+
+#include <troupe/game/game_instance.h>
+
+#include <utility>
+
+namespace troupe {
+
+using detail::HostSession;
+
+GameInstance::GameInstance() = default;
+GameInstance::~GameInstance() = default;
+
+void GameInstance::Deleter::operator()(GameInstance* Instance) const {
+    // Not in the destructor, where a subclass and its members would be gone before the last EndPlay.
+    const std::unique_ptr<GameInstance> Owned{Instance};
+    Owned->InstanceData->Close();
+    Owned->Shutdown();
+}
+
+GameInstance* detail::FindInstance(const World* Home) {
+    const auto* Owner = Home ? dynamic_cast<InstanceState*>(StateOf(*Home).Owner) : nullptr;
+    return Owner ? &Owner->Facade : nullptr;
+}
+
+Result<> GameInstance::StartGameInstance(std::string_view Where, NetMode Mode) {
+    Result<> Started = Mode == NetMode::Client ? Connect(Where) : Host(Where, Mode);
+    if (Started) OnStart();
+    return Started;
+}
+
+void GameInstance::Tick(Seconds Delta) { InstanceData->Tick(Delta); }
+
+Result<> GameInstance::Host(std::string_view Where, NetMode Mode) {
+    if (Mode == NetMode::Client) return Fail("a client cannot host: call Connect");
+    Result<detail::MapPlan> Plan = InstanceData->PlanMap(Url{Where});
+    if (!Plan) return Fail(Plan.error());
+    if (Mode != NetMode::Standalone) {
+        if (Result<> Read = InstanceData->Bans.Load(GetSettings().BanFile); !Read) return Read;
+    }
+    auto Next = std::make_unique<HostSession>(*InstanceData, Mode, std::move(*Plan));
+    if (!InstanceData->HoldsOwnPort()) {
+        if (Result<> Opened = Next->Listen(); !Opened) return Opened;
+    }
+    InstanceData->Submit({.Next = std::move(Next)});
+    return {};
+}
+
+Result<> GameInstance::LoadMap(std::string_view Where) {
+    return Host(Where, Url{Where}.GetFlag("listen") ? NetMode::ListenServer : NetMode::Standalone);
+}
+
+Result<> GameInstance::Connect(std::string_view Where) {
+    auto Next = detail::ClientSession::Prepare(*InstanceData, Url{Where});
+    if (!Next) return Fail(Next.error());
+    InstanceData->Submit({.Next = std::move(*Next)});
+    return {};
+}
+
+Result<> GameInstance::ServerTravel(std::string_view Where) {
+    if (!InstanceData->GetHost()) return Fail("only the authority can travel: call Host or Connect instead");
+    if (InstanceData->Pending && !InstanceData->Pending->Travel) return Fail("too late to travel: the match is ending");
+    Result<detail::MapPlan> Plan = InstanceData->PlanMap(Url{Where});
+    if (!Plan) return Fail(Plan.error());
+    InstanceData->Submit({.Travel = std::move(*Plan)});
+    return {};
+}
+
+void GameInstance::Disconnect(std::string_view Reason) { InstanceData->Submit({.Farewell = std::string{Reason}}); }
+
+ConnectionState GameInstance::GetConnectionState() const {
+    return InstanceData->Current ? InstanceData->Current->GetState() : ConnectionState::Disconnected;
+}
+
+World* GameInstance::GetWorld() const { return InstanceData->Current ? InstanceData->Current->GetWorld() : nullptr; }
+
+std::uint16_t GameInstance::GetListenPort() const {
+    const HostSession* Running = InstanceData->GetHost();
+    return Running ? Running->GetListenPort() : std::uint16_t{0};
+}
+
+const std::string& GameInstance::GetReconnectSecret() const { return InstanceData->ReconnectSecret; }
+
+Result<LocalPlayer*> GameInstance::AddLocalPlayer(std::string_view PlayerOptions) {
+    HostSession* Running = InstanceData->GetHost();
+    if (InstanceData->Current && !Running) return Fail("a client has one local player: use an instance for each");
+    if (Running && Running->GetRole() == NetMode::DedicatedServer) {
+        return Fail("a dedicated server has no local players: host a listen server");
+    }
+    auto& Players = InstanceData->LocalPlayers;
+    LocalPlayer* Added = Players.emplace_back(std::make_unique<LocalPlayer>(Url{PlayerOptions})).get();
+    const Result<> Admitted = Running ? Running->AdmitLocal(*Added) : Result<>{};
+    if (Admitted) return Added;
+    std::erase_if(Players, [Added](const auto& Each) { return Each.get() == Added; });
+    return Fail(Admitted.error());
+}
+
+LocalPlayer* GameInstance::GetLocalPlayer(std::size_t Index) const {
+    return Index < InstanceData->LocalPlayers.size() ? InstanceData->LocalPlayers[Index].get() : nullptr;
+}
+
+std::vector<LocalPlayer*> GameInstance::GetLocalPlayers() const {
+    std::vector<LocalPlayer*> All;
+    All.reserve(InstanceData->LocalPlayers.size());
+    for (const auto& Each : InstanceData->LocalPlayers) All.push_back(Each.get());
+    return All;
+}
+
+void GameInstance::SetOnlineService(std::shared_ptr<OnlineService> Service) {
+    if (!Service || InstanceData->GetHost()) {
+        return Log().Error("SetOnlineService does nothing: pass a service, and do so before hosting");
+    }
+    InstanceData->Online = std::move(Service);
+}
+
+OnlineService& GameInstance::GetOnlineService() const { return *InstanceData->Online; }
+
+const Game& GameInstance::GetGame() const { return InstanceData->Played; }
+
+const GameSettings& GameInstance::GetSettings() const { return InstanceData->Settings; }
+
+const Logger& GameInstance::Log() const { return InstanceData->Log(); }
+
+} // namespace troupe

@@ -1,0 +1,165 @@
+#include "instance/instance_state.h"
+
+#include "framework/framework.h"
+#include "instance/host_session.h"
+#include "transport/enet_network.h"
+#include "transport/simulated_link.h"
+
+#include <cmath>
+#include <utility>
+
+namespace troupe::detail {
+
+namespace {
+
+/// Sets a flag for a scope, which a game's exception may leave.
+class Raised {
+public:
+    explicit Raised(bool& InFlag) : Flag{InFlag} { Flag = true; }
+    ~Raised() { Flag = false; }
+    Raised(const Raised&) = delete;
+    Raised& operator=(const Raised&) = delete;
+
+private:
+    bool& Flag;
+};
+
+bool Listens(const Session* Any) {
+    const auto* Host = dynamic_cast<const HostSession*>(Any);
+    return Host && Host->GetListenPort() != 0;
+}
+
+} // namespace
+
+InstanceState::InstanceState(GameInstance& InFacade, Game InPlayed, InstanceOptions InOptions, GameSettings InSettings,
+                             std::shared_ptr<net::Network> InNetwork)
+    : Facade{InFacade}, Played{std::move(InPlayed)}, Options{std::move(InOptions)}, Settings{std::move(InSettings)},
+      Network{std::move(InNetwork)}, Seeds{Options.Seed} {}
+
+HostSession* InstanceState::GetHost() const { return dynamic_cast<HostSession*>(Current.get()); }
+
+void InstanceState::Submit(Request Wanted) {
+    Pending = std::move(Wanted);
+    if (Busy || Current) return;
+    const Raised Guard{Busy};
+    ApplyRequest();
+}
+
+void InstanceState::ApplyRequest() {
+    std::optional<Request> Wanted = std::exchange(Pending, std::nullopt);
+    if (!Wanted) return;
+    if (Wanted->Travel) {
+        if (HostSession* Host = GetHost()) Host->Travel(std::move(*Wanted->Travel));
+        return;
+    }
+    const auto* NextHost = dynamic_cast<const HostSession*>(Wanted->Next.get());
+    if (NextHost) Facade.PreLoadMap.Broadcast(NextHost->GetMapName());
+    Stop(NextHost ? EndPlayReason::LevelTransition : EndPlayReason::Quit, Wanted->Farewell);
+    Current = std::move(Wanted->Next);
+    if (Current) Report(Current->Start());
+}
+
+void InstanceState::Stop(EndPlayReason Reason, std::string_view Farewell) {
+    if (!Current) return;
+    if (Current->GetWorld()) BeforeWorldEnds.Broadcast();
+    const bool Listened = Listens(Current.get());
+    if (std::unique_ptr<Peers> Closing = Current->Stop(Reason, Farewell)) {
+        Closing->Flush(Now);
+        if (!Closing->IsEmpty()) Lingering.push_back({std::move(Closing), Listened});
+    }
+    Current.reset();
+    if (Pending && Pending->Travel) Pending.reset();
+    RefreshLocalPlayers();
+}
+
+void InstanceState::Report(const std::optional<Failure>& Outcome) {
+    if (!Outcome) return;
+    Stop(EndPlayReason::Quit, Outcome->Text);
+    Facade.OnNetworkFailure.Broadcast(Outcome->Cause, Outcome->Text);
+}
+
+void InstanceState::Tick(Seconds Delta) {
+    if (Busy) return Log().Error("GameInstance::Tick does nothing inside one of the instance's own callbacks");
+    if (!std::isfinite(Delta.count()) || Delta < Seconds{0}) {
+        return Log().Error("GameInstance::Tick does nothing with a delta of {} s", Delta.count());
+    }
+    const Raised Guard{Busy};
+    Now += Delta;
+    std::erase_if(Lingering, [this](const Lingerer& Each) {
+        Each.Closing->Poll(Now);
+        Each.Closing->Flush(Now);
+        return Each.Closing->IsEmpty();
+    });
+    ApplyRequest();
+    if (Current) Report(Current->Tick(Delta));
+}
+
+void InstanceState::Close() {
+    Busy = true;
+    Stop(EndPlayReason::Quit, Pending ? std::string{Pending->Farewell} : Request{}.Farewell);
+}
+
+std::unique_ptr<World> InstanceState::MakeWorld(NetMode Mode, const std::string& MapName, TickNumber FirstTick,
+                                                ObjectId FirstId) {
+    auto Made =
+        std::make_unique<World>(Played.GetClasses(), WorldOptions{Mode, Log(), Seeds.Next(), FirstTick, FirstId});
+    StateOf(*Made).Owner = this;
+    StateOf(*Made).MapName = MapName;
+    return Made;
+}
+
+net::Network& InstanceState::GetNetwork() {
+    if (!Network) Network = net::MakeEnetNetwork();
+    return *Network;
+}
+
+std::unique_ptr<Peers> InstanceState::Wrap(std::unique_ptr<net::Transport> Wire, Direction Outgoing) {
+    if (Options.Link)
+        Wire = std::make_unique<net::SimulatedLink>(std::move(Wire), *Options.Link, Seeds.Next(), Outgoing);
+    return std::make_unique<Peers>(std::move(Wire));
+}
+
+bool InstanceState::HoldsOwnPort() const {
+    return Options.Port != 0 && (Listens(Current.get()) || (Pending && Listens(Pending->Next.get())));
+}
+
+Result<std::unique_ptr<Peers>> InstanceState::Listen(std::size_t MaxPeers) {
+    if (Options.Port != 0) std::erase_if(Lingering, [](const Lingerer& Each) { return Each.Listens; });
+    auto Opened = GetNetwork().Listen({Options.BindAddress, Options.Port}, MaxPeers);
+    if (!Opened) return Fail(Opened.error());
+    return Wrap(std::move(*Opened), Direction::ToClient);
+}
+
+Result<std::unique_ptr<Peers>> InstanceState::Connect(const net::Endpoint& Server) {
+    auto Opened = GetNetwork().Connect(Server);
+    if (!Opened) return Fail(Opened.error());
+    return Wrap(std::move(*Opened), Direction::ToServer);
+}
+
+const Hello& InstanceState::GetHello() {
+    if (!Build) Build = MakeHello(Played);
+    return *Build;
+}
+
+Url InstanceState::GetFirstPlayerOptions(const Url& Where) const {
+    Url Merged = LocalPlayers.empty() ? Url{} : LocalPlayers.front()->Options;
+    Merged.Target.clear();
+    for (const auto& [Key, Value] : Where.GetOptions()) Merged.SetOption(Key, Value);
+    if (!Where.Portal.empty()) Merged.Portal = Where.Portal;
+    return Merged;
+}
+
+LocalPlayer& InstanceState::EnsureLocalPlayer() {
+    if (LocalPlayers.empty()) LocalPlayers.push_back(std::make_unique<LocalPlayer>(Url{}));
+    return *LocalPlayers.front();
+}
+
+void InstanceState::RefreshLocalPlayers() {
+    // A copy, because a listener may add a player.
+    for (LocalPlayer* Each : Facade.GetLocalPlayers()) {
+        Framework::UpdateLocalActors(*Each);
+        Framework::Announce(*Each);
+    }
+}
+
+} // namespace troupe::detail

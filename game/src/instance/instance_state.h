@@ -1,0 +1,98 @@
+#pragma once
+
+#include "instance/session.h"
+#include "login/ban_list.h"
+#include "login/handshake.h"
+#include "maps/map.h"
+#include "world/world_state.h"
+
+#include <troupe/game/game.h>
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <vector>
+
+namespace troupe::detail {
+
+class HostSession;
+
+/// A map with its GameMode and options, checked so that loading it cannot fail.
+struct MapPlan {
+    Url Options;
+    std::shared_ptr<const Map> Loaded;
+    ClassRef<GameModeBase> Mode;
+};
+
+/// What is behind a GameInstance: what outlives its sessions, and the changes from one to the next.
+class InstanceState final : public WorldOwner {
+public:
+    InstanceState(GameInstance& InFacade, Game InPlayed, InstanceOptions InOptions, GameSettings InSettings,
+                  std::shared_ptr<net::Network> InNetwork);
+
+    /// A change of session or of map, which waits until no callback runs.
+    struct Request {
+        std::unique_ptr<Session> Next{}; ///< Null for a Disconnect, and for a travel.
+        std::optional<MapPlan> Travel{};
+        std::string Farewell = "The server has shut down.";
+    };
+    void Submit(Request Wanted);
+    void Tick(Seconds Delta);
+    /// Stops for good.
+    void Close();
+
+    Result<MapPlan> PlanMap(Url Where) const;
+    /// Reads a map whose name may come from the network.
+    Result<std::shared_ptr<const Map>> LoadMap(const std::string& Name) const;
+    std::unique_ptr<World> MakeWorld(NetMode Mode, const std::string& MapName, TickNumber FirstTick, ObjectId FirstId);
+
+    /// Whether a session of this instance has the port that Listen needs.
+    bool HoldsOwnPort() const;
+    Result<std::unique_ptr<Peers>> Listen(std::size_t MaxPeers);
+    Result<std::unique_ptr<Peers>> Connect(const net::Endpoint& Server);
+    const Hello& GetHello();
+
+    /// The first local player's options, overridden by those of `Where`.
+    Url GetFirstPlayerOptions(const Url& Where) const;
+    /// Brings HUDs and spectator pawns up to date, and fires the local players' delegates.
+    void RefreshLocalPlayers();
+    LocalPlayer& EnsureLocalPlayer();
+
+    HostSession* GetHost() const;
+    const Logger& Log() const { return Options.Log; }
+
+    GameInstance& Facade;
+    const Game Played;
+    const InstanceOptions Options;
+    const GameSettings Settings;
+    std::shared_ptr<OnlineService> Online = std::make_shared<LocalOnlineService>();
+    BanList Bans;
+    std::vector<std::unique_ptr<LocalPlayer>> LocalPlayers;
+    std::string ReconnectSecret;
+    std::function<void()> FrameListener;
+    Delegate<> BeforeWorldEnds;
+    Seconds Now{0};
+
+    /// The connections of a session that has ended.
+    struct Lingerer {
+        std::unique_ptr<Peers> Closing;
+        bool Listens = false;
+    };
+    std::vector<Lingerer> Lingering;
+    std::unique_ptr<Session> Current;
+    std::optional<Request> Pending;
+
+private:
+    void ApplyRequest();
+    void Stop(EndPlayReason Reason, std::string_view Farewell);
+    void Report(const std::optional<Failure>& Outcome);
+    net::Network& GetNetwork();
+    std::unique_ptr<Peers> Wrap(std::unique_ptr<net::Transport> Wire, Direction Outgoing);
+
+    std::shared_ptr<net::Network> Network;
+    std::optional<Hello> Build;
+    Random Seeds;
+    bool Busy = false;
+};
+
+} // namespace troupe::detail

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "login/peers.h"
+#include "replication/protocol.h"
+
+#include <troupe/game/game_instance.h>
+
+#include <algorithm>
+#include <memory>
+#include <optional>
+#include <string>
+
+namespace troupe::detail {
+
+/// What ended a session, or kept it from starting.
+struct Failure {
+    NetworkFailure Cause = NetworkFailure::ConnectionLost;
+    std::string Text;
+};
+
+/// An instance's time as a host or as a client, from one Host or Connect to the next. Making one has no effect on the
+/// instance, so it can be prepared while another runs.
+class Session {
+public:
+    Session() = default;
+    Session(const Session&) = delete;
+    Session& operator=(const Session&) = delete;
+    virtual ~Session() = default;
+
+    virtual std::optional<Failure> Start() = 0;
+    /// After a failure, only Stop follows.
+    virtual std::optional<Failure> Tick(Seconds Delta) = 0;
+    /// Closes the connections, which it hands over to linger, and ends the world.
+    virtual std::unique_ptr<Peers> Stop(EndPlayReason Reason, std::string_view Text) = 0;
+
+    virtual ConnectionState GetState() const = 0;
+    virtual World* GetWorld() const = 0;
+    virtual net::Epoch GetEpoch() const = 0;
+};
+
+/// Picks the ticks that send, so that a fast loop does not flood the network.
+class SendPacer {
+public:
+    bool IsDue(Seconds Delta, int TickRate) {
+        const Seconds Period{1.0 / TickRate};
+        Credit += Delta;
+        // The nearest tick, not the next: a loop at about the tick rate then never skips one.
+        if (Credit + (Delta / 2) < Period) return false;
+        Credit = std::clamp(Credit - Period, -Period / 4, Period / 2);
+        return true;
+    }
+
+private:
+    Seconds Credit{0};
+};
+
+} // namespace troupe::detail

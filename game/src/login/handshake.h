@@ -1,0 +1,68 @@
+#pragma once
+
+#include "replication/protocol.h"
+
+#include <troupe/game/game.h>
+
+#include <map>
+#include <optional>
+#include <string>
+#include <variant>
+
+namespace troupe::detail {
+
+/// Client to server: what it was built from.
+struct Hello {
+    std::uint32_t Protocol = net::ProtocolVersion;
+    std::string GameName;
+    std::map<std::string, std::uint64_t> ClassHashes;
+};
+
+/// Server to client: the builds match, so it may send its options.
+struct Challenge {
+    int TickRate = 0;
+};
+
+/// Client to server: the options of its URL.
+struct LoginMessage {
+    std::string Options;
+};
+
+/// Server to client: the map to load, after a login and after each travel.
+struct Welcome {
+    std::string MapName;
+    std::uint64_t MapHash = 0;
+    ObjectId FirstId = ObjectId::None;
+    net::Epoch Current{};
+    std::string Secret;
+};
+
+/// Client to server: it has loaded the map.
+struct Join {
+    net::Epoch Current{};
+};
+
+/// A message's first byte is its place in this list, from 1.
+using HandshakeMessage = std::variant<Hello, Challenge, LoginMessage, Welcome, Join>;
+
+inline constexpr int MaxTickRate = 1000;
+inline constexpr std::size_t MaxLoginOptions = std::size_t{8} << 10U;
+inline constexpr std::size_t MaxMessageFromClient = std::size_t{4} << 20U;
+inline constexpr std::size_t MaxMessageFromServer = std::size_t{64} << 20U;
+
+/// Whether a map may start its ids here, far below those that a client gives its own objects.
+bool IsServerId(ObjectId FirstId);
+
+net::Bytes Encode(const HandshakeMessage& Message);
+/// Nothing for bytes that are no such message. Of a Hello in another protocol, only the version is read.
+std::optional<HandshakeMessage> Decode(net::ByteSpan Message);
+inline bool IsBulk(net::ByteSpan Message) { return !Message.empty() && Message.front() == net::BulkMessage; }
+
+Hello MakeHello(const Game& Played);
+/// Fails with what differs, for the client to read.
+Result<> CompareBuilds(const Hello& Server, const Hello& Client);
+
+net::CloseReason ToCloseReason(NetworkFailure Cause, std::string_view Text);
+NetworkFailure ToFailure(const net::CloseReason& Reason);
+
+} // namespace troupe::detail

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "framework/framework.h"
+#include "login/secrets.h"
+
+#include <algorithm>
+#include <deque>
+#include <string>
+
+namespace troupe::detail {
+
+/// The players who left and may return, oldest first.
+class InactivePlayers {
+public:
+    void Add(std::string Secret, Remains Left, Seconds Until, std::size_t Limit) {
+        Entries.push_back({std::move(Secret), std::move(Left), Until});
+        while (Entries.size() > Limit) Entries.pop_front();
+    }
+
+    void Expire(Seconds Now) {
+        while (!Entries.empty() && Entries.front().Until <= Now) Entries.pop_front();
+    }
+
+    bool Contains(std::string_view Secret) { return Find(Secret) != Entries.end(); }
+
+    /// Empty remains for an unknown secret.
+    Remains Take(std::string_view Secret) {
+        const auto Found = Find(Secret);
+        if (Found == Entries.end()) return {};
+        Remains Left = std::move(Found->Left);
+        Entries.erase(Found);
+        return Left;
+    }
+
+private:
+    struct Entry {
+        std::string Secret;
+        Remains Left;
+        Seconds Until{0};
+    };
+
+    std::deque<Entry>::iterator Find(std::string_view Secret) {
+        return std::ranges::find_if(Entries, [Secret](const Entry& Each) { return SecretsMatch(Secret, Each.Secret); });
+    }
+
+    std::deque<Entry> Entries;
+};
+
+} // namespace troupe::detail
