@@ -21,7 +21,7 @@ public:
     void Plan();
     void Run(TickGroup Group, Seconds Delta);
 
-    /// Whether `Later` waits for `Earlier`, at any distance.
+    /// Whether `Later` is `Earlier` or waits for it, at any distance.
     static bool DependsOn(const TickFunction& Later, const TickFunction& Earlier);
 
 private:

@@ -41,6 +41,8 @@ struct WorldState {
     /// A client numbers its own objects from here, far from the server's ids.
     static constexpr std::uint64_t FirstLocalId = std::uint64_t{1} << 62U;
 
+    explicit WorldState(ClassRegistry InClasses) : Classes{std::move(InClasses)} {}
+
     ClassRegistry Classes;
     NetMode Mode = NetMode::Standalone;
     Logger Log;

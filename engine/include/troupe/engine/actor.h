@@ -169,8 +169,12 @@ private:
     Replicated<Ref<Actor>> OwnerRef{this, "Owner", detail::BuiltIn{}};
     Replicated<Ref<Actor>> InstigatorRef{this, "Instigator", detail::BuiltIn{}};
     /// Never None on the server. Only the owner gets it, which is how a client knows what it owns.
-    Replicated<NetRole> OwnerRole{this, "OwnerRole", rep::OwnerOnly, rep::Range{NetRole::None, NetRole::Authority},
-                                  rep::OnRep{&Actor::FollowOwnership}, detail::BuiltIn{}};
+    Replicated<NetRole> OwnerRole{this,
+                                  "OwnerRole",
+                                  rep::OwnerOnly,
+                                  rep::Range{NetRole::None, NetRole::Authority},
+                                  rep::OnRep{&Actor::FollowOwnership},
+                                  detail::BuiltIn{}};
 };
 
 inline detail::ActorState& detail::ActorStateOf(Actor& Target) { return Target.ActorData; }

@@ -57,7 +57,7 @@ private:
 
     /// Each flag changes before its hook runs, which is what makes every step safe to re-enter.
     struct {
-        bool WantsRegistration = false;
+        bool WantsRegistration = true;
         bool Registered = false;
         bool Prepared = false; ///< Past the point at which it activates and initializes.
         bool ActivationChosen = false;

@@ -37,8 +37,12 @@ constexpr auto ConstructorOf() -> std::unique_ptr<Object> (*)() {
 }
 
 template <class T>
-inline constexpr NativeClass NativeClassOf{&ClassTag<T>, &typeid(T), sizeof(T), ConstructorOf<T>(),
-                                           [](const Object& Any) { return dynamic_cast<const T*>(&Any) != nullptr; }};
+bool IsInstanceOf(const Object& Any) {
+    return std::is_same_v<T, Object> || dynamic_cast<const T*>(std::addressof(Any)) != nullptr;
+}
+
+template <class T>
+inline constexpr NativeClass NativeClassOf{&ClassTag<T>, &typeid(T), sizeof(T), ConstructorOf<T>(), &IsInstanceOf<T>};
 
 } // namespace detail
 

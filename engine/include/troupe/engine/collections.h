@@ -230,7 +230,8 @@ public:
 /// Pairs sorted by key, of which an edit sends one: `ReplicatedMap<std::string, int> Ammo{this, "Ammo"};`.
 template <class Key, class Value>
 class ReplicatedMap : public detail::Collection<std::pair<Key, Value>, Key, Value, true> {
-    static_assert(!detail::IsRef<Key>, "a Ref reads null where its target is missing, so it cannot be a key: use an id");
+    static_assert(!detail::IsRef<Key>,
+                  "a Ref reads null where its target is missing, so it cannot be a key: use an id");
     using Pair = std::pair<Key, Value>;
 
 public:

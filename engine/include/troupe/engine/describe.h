@@ -115,9 +115,10 @@ void DescribeAs(As<T>, Type& Out) {
     } else if constexpr (std::is_same_v<T, glm::quat>) {
         Out.Form = Kind::Rotation;
     } else {
-        static_assert(requires(StructFields<T>& Fields) { T::Describe(Fields); },
-                      "Troupe does not know this type: give it `static void Describe(StructFields<T>&)`, specialise "
-                      "troupe::Codec for it, or use Ref<T> instead of a pointer");
+        static_assert(
+            requires(StructFields<T>& Fields) { T::Describe(Fields); },
+            "Troupe does not know this type: give it `static void Describe(StructFields<T>&)`, specialise "
+            "troupe::Codec for it, or use Ref<T> instead of a pointer");
         Out.Form = Kind::Struct;
         StructFields<T> Fields{Out};
         T::Describe(Fields);

@@ -61,7 +61,8 @@ public:
     /// `{this, "Name", default, options...}`
     template <class Owner, class... Options>
     Tracked(Owner* Self, const char* Name, T Default, Options... Given) : Value{std::move(Default)} {
-        static_assert(std::is_base_of_v<Object, Owner>, "a property stands directly inside an Object, and takes `this`");
+        static_assert(std::is_base_of_v<Object, Owner>,
+                      "a property stands directly inside an Object, and takes `this`");
         static_assert(Role == MemberKind::Replicated || (std::is_same_v<Options, rep::Range> && ...),
                       "a Property is never sent, so its only option is rep::Range: did you mean Replicated?");
         Declare(*Self, {Name, &Value, [Given...](MemberInfo& Info) {

@@ -76,7 +76,6 @@ private:
     Transform RelativeFor(const Transform& InWorld) const;
     void ChangeParent(SceneComponent* Parent, AttachmentRules Rules);
     void TellParent();
-    bool MayAttachTo(const SceneComponent* Parent) const;
 
     Replicated<glm::vec3> RelativeLocation{this, "Location", glm::vec3{0.0F}, rep::Step{0.01}, detail::BuiltIn{}};
     Replicated<glm::quat> RelativeRotation{this, "Rotation", Transform{}.Rotation, rep::Step{std::numbers::pi / 512},

@@ -1,0 +1,216 @@
+#include "base/text.h"
+#include "objects/construction.h"
+#include "objects/object_tree.h"
+#include "values/values.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace troupe {
+
+using detail::Declaration;
+using detail::Kind;
+using detail::Limits;
+using detail::MemberInfo;
+using detail::StateOf;
+using detail::Type;
+
+namespace {
+
+std::span<const Declaration> DeclarationsOf(const Object& Sample) {
+    const auto& Extras = StateOf(Sample).Extras;
+    return Extras ? std::span<const Declaration>{Extras->Declarations} : std::span<const Declaration>{};
+}
+
+std::uintptr_t AddressOf(const void* Pointer) { return reinterpret_cast<std::uintptr_t>(Pointer); }
+
+std::vector<MemberInfo> ReadMembers(const Object& Sample) {
+    std::vector<MemberInfo> Members;
+    for (const Declaration& Declared : DeclarationsOf(Sample)) {
+        MemberInfo& Info = Members.emplace_back();
+        Info.Name = Declared.Name;
+        Info.Offset = AddressOf(Declared.Value) - AddressOf(&Sample);
+        Info.Index = Members.size() - 1;
+        Declared.Describe(Declared, Info);
+        const bool Checked = Info.Role != detail::MemberKind::Property || Info.Bounds.Range;
+        Info.NeedsRepair = Checked && detail::CanNeedRepair(*Info.ValueType, Info.Bounds);
+    }
+    return Members;
+}
+
+bool AnyReplicates(std::span<const MemberInfo> Members) {
+    return std::ranges::any_of(
+        Members, [](const MemberInfo& Each) { return !Each.IsBuiltIn && (Each.IsReplicated() || Each.IsRpc()); });
+}
+
+/// Whether limits given for `Described` reach a value of the kind `Wanted`.
+bool LimitsReach(const Type& Described, Kind Wanted) {
+    if (Described.Inner) return LimitsReach(*Described.Inner, Wanted);
+    return Described.Form == Wanted || std::ranges::any_of(Described.Fields, [Wanted](const detail::Field& Each) {
+               return !Each.OwnLimits && LimitsReach(*Each.ValueType, Wanted);
+           });
+}
+
+Result<> CheckLimits(const Type& Described, const Limits& Bounds) {
+    if (const auto& Range = Bounds.Range) {
+        if (!std::isfinite(Range->Max - Range->Min) || Range->Min > Range->Max) {
+            return Fail("rep::Range takes two finite numbers, the lower one first");
+        }
+        if (!LimitsReach(Described, Kind::Integer) && !LimitsReach(Described, Kind::Real)) {
+            return Fail("rep::Range applies only to numbers; for a struct, give it to the fields in Describe");
+        }
+    }
+    if (!std::isfinite(Bounds.Step) || Bounds.Step < 0) return Fail("rep::Step takes a positive number");
+    if (Bounds.Step > 0 && !LimitsReach(Described, Kind::Real) && !LimitsReach(Described, Kind::Rotation)) {
+        return Fail("rep::Step applies only to floats and rotations; for a struct, give it to the fields in Describe");
+    }
+    return {};
+}
+
+Result<> CheckType(const Type& Described, const ClassRegistry& Classes) {
+    if (Described.ClassTag && !Classes.FindByTag(Described.ClassTag)) {
+        return Fail("the class that this Ref or ClassRef names is not registered; register it, even if it is abstract");
+    }
+    for (const detail::Field& Each : Described.Fields) {
+        Result<> Checked = CheckLimits(*Each.ValueType, Each.OwnLimits.value_or(Limits{}));
+        if (Checked) Checked = CheckType(*Each.ValueType, Classes);
+        if (!Checked) return Each.Name.empty() ? Checked : Fail(fmt::format("{}: {}", Each.Name, Checked.error()));
+    }
+    return Described.Inner ? CheckType(*Described.Inner, Classes) : Result<>{};
+}
+
+template <class Range, class Namer>
+std::optional<std::string> FindRepeatedName(const Range& All, const Namer& NameOf) {
+    for (auto Later = All.begin(); Later != All.end(); ++Later) {
+        const auto Same = [&](const auto& Earlier) {
+            return detail::EqualIgnoringCase(NameOf(Earlier), NameOf(*Later));
+        };
+        if (std::any_of(All.begin(), Later, Same)) return std::string{NameOf(*Later)};
+    }
+    return std::nullopt;
+}
+
+Result<> CheckConstructor(const Object& Sample) {
+    const detail::ObjectState& State = StateOf(Sample);
+    if (State.Extras && !State.Extras->Mistake.empty()) return Fail(State.Extras->Mistake);
+    const auto NameOf = [](const auto& Part) -> std::string_view { return Part->GetName(); };
+    if (const auto Repeated = FindRepeatedName(State.Children, NameOf)) {
+        return Fail(fmt::format("two static parts are called \"{}\" (in any letter case); rename one", *Repeated));
+    }
+    for (const auto& Part : State.Children) {
+        if (const Result<> Checked = CheckConstructor(*Part); !Checked) {
+            return Fail(fmt::format("{}: {}", Part->GetName(), Checked.error()));
+        }
+    }
+    return {};
+}
+
+Result<> CheckLayout(const Object& Sample, std::span<const MemberInfo> Members) {
+    if (Members.size() > detail::Member::MaxCount) {
+        return Fail(fmt::format("it declares over {} members; move some into subobjects", detail::Member::MaxCount));
+    }
+    const std::size_t Before = AddressOf(&Sample) - AddressOf(dynamic_cast<const void*>(&Sample));
+    for (const MemberInfo& Each : Members) {
+        if (Each.Offset >= StateOf(Sample).Native->Size - Before || Each.Offset > detail::Member::MaxOffset) {
+            return Fail(fmt::format("{} is not directly inside its object; make it a plain data member, within the "
+                                    "object's first MiB",
+                                    Each.Name));
+        }
+    }
+    const auto NameOf = [](const MemberInfo& Each) -> std::string_view { return Each.Name; };
+    if (const auto Repeated = FindRepeatedName(Members, NameOf)) {
+        return Fail(fmt::format("two members are called \"{}\" (in any letter case, or in a base class); rename one",
+                                *Repeated));
+    }
+    return CheckConstructor(Sample);
+}
+
+Result<> CheckMember(const Object& Sample, const MemberInfo& Info, const ClassRegistry& Classes) {
+    if (Result<> Checked = CheckLimits(*Info.ValueType, Info.Bounds); !Checked) return Checked;
+    if (Result<> Checked = CheckType(*Info.ValueType, Classes); !Checked) return Checked;
+    if (Info.IsRpc() || !Info.NeedsRepair) return {};
+    const detail::Box Default = detail::Clone(*Info.ValueType, Info.In(Sample));
+    const std::string Fault = detail::Repair(*Info.ValueType, Default.get(), Info.Bounds);
+    if (Fault.empty()) return {};
+    return Fail(fmt::format("its default is out of range ({}); change the default or the range", Fault));
+}
+
+/// Static parts are checked again within their outer, whose constructor may have changed their defaults.
+Result<> CheckMembers(const Object& Sample, const std::string& Path, const ClassRegistry& Classes) {
+    for (const MemberInfo& Info : Classes.FindByTag(StateOf(Sample).Native->Tag)->GetMembers()) {
+        if (const Result<> Checked = CheckMember(Sample, Info, Classes); !Checked) {
+            return Fail(fmt::format("{}.{}: {}", Path, Info.Name, Checked.error()));
+        }
+    }
+    for (const auto& Part : StateOf(Sample).Children) {
+        if (Result<> Checked = CheckMembers(*Part, Path + "." + Part->GetName(), Classes); !Checked) return Checked;
+    }
+    return {};
+}
+
+const void* TagOf(const Class* Described) { return Described->GetNative().Tag; }
+
+} // namespace
+
+Class::Class(std::string InName, const detail::NativeClass& InNative) : Name{std::move(InName)}, Native{InNative} {
+    if (!Native.Construct) return;
+    DefaultObject = detail::Construct(Native);
+    Members = ReadMembers(*DefaultObject);
+    if (const Result<> Checked = CheckLayout(*DefaultObject, Members); !Checked) {
+        Mistake = fmt::format("{}: {}", Name, Checked.error());
+    }
+    detail::ResolveReplication(*DefaultObject, [](const Object& Part) { return AnyReplicates(ReadMembers(Part)); });
+}
+
+Class::~Class() = default;
+
+bool Class::DeclaresReplication() const { return AnyReplicates(Members); }
+
+ClassRegistry::ClassRegistry() {
+    Register<Object>("Object");
+    Register<Actor>("Actor");
+    Register<ActorComponent>("ActorComponent");
+    Register<SceneComponent>("SceneComponent");
+}
+
+void ClassRegistry::Add(std::string Name, const detail::NativeClass& Native) {
+    const auto Report = [this](std::string Problem) {
+        if (FirstMistake.empty()) FirstMistake = std::move(Problem);
+    };
+    if (const Class* Known = FindByTag(Native.Tag)) {
+        if (Known->GetName() == Name) return;
+        Report(fmt::format("one class is registered as both {} and {}; keep one name", Known->GetName(), Name));
+    } else if (Name.empty()) {
+        Report(fmt::format("{} is registered without a name; give it one", detail::NativeName(Native)));
+    } else if (Find(Name)) {
+        Report(fmt::format("two classes are registered as \"{}\" (in any letter case); rename one", Name));
+    } else {
+        const auto Added = std::make_shared<const Class>(std::move(Name), Native);
+        ByName.insert(std::ranges::lower_bound(ByName, Added->GetName(), {}, &Class::GetName), Added);
+        ByTag.insert(std::ranges::lower_bound(ByTag, Native.Tag, {}, TagOf), Added.get());
+    }
+}
+
+Result<> ClassRegistry::Validate() const {
+    if (!FirstMistake.empty()) return Fail(FirstMistake);
+    for (const auto& Each : ByName) {
+        if (!Each->GetDefaultObject()) continue;
+        if (const auto Usable = detail::FindUsable(*this, &Each->GetNative()); !Usable) return Fail(Usable.error());
+        if (Result<> Checked = CheckMembers(*Each->GetDefaultObject(), Each->GetName(), *this); !Checked)
+            return Checked;
+    }
+    return {};
+}
+
+const Class* ClassRegistry::Find(std::string_view Name) const {
+    const auto Found = std::ranges::find_if(
+        ByName, [Name](const auto& Each) { return detail::EqualIgnoringCase(Each->GetName(), Name); });
+    return Found == ByName.end() ? nullptr : Found->get();
+}
+
+const Class* ClassRegistry::FindByTag(const void* Tag) const {
+    const auto Found = std::ranges::lower_bound(ByTag, Tag, {}, TagOf);
+    return Found != ByTag.end() && TagOf(*Found) == Tag ? *Found : nullptr;
+}
+
+} // namespace troupe

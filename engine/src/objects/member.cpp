@@ -1,0 +1,97 @@
+#include "actors/lifecycle.h"
+#include "objects/calls.h"
+#include "objects/changes.h"
+#include "objects/object_tree.h"
+#include "values/values.h"
+#include "world/world_state.h"
+
+namespace troupe::detail {
+
+namespace {
+
+/// Enough for an actor's or a scene component's own members and a few more, in one allocation.
+constexpr std::size_t UsualDeclarations = 12;
+
+void NoteWritten(Object& Owner, std::size_t Index) {
+    WorldState& Home = StateOf(*Owner.GetWorld());
+    if (!Home.Sink || Home.Mode == NetMode::Client) return;
+    ObjectState& State = StateOf(Owner);
+    State.Written.Insert(Index);
+    if (!std::exchange(State.InJournal, true)) Home.Changes.Written.emplace_back(&Owner);
+}
+
+/// Null until the object joins a world.
+const MemberInfo* FindInfo(const Object* Owner, std::size_t Index) {
+    const Class* Described = Owner ? StateOf(*Owner).Described : nullptr;
+    return Described && Index < Described->GetMembers().size() ? &Described->GetMembers()[Index] : nullptr;
+}
+
+} // namespace
+
+void Member::Declare(Object& Owner, const Declaration& Declared) {
+    if (StateOf(Owner).Described) {
+        Refuse(Owner, fmt::format("{} is declared after construction; make it a data member", Declared.Name));
+        return;
+    }
+    std::vector<Declaration>& All = EnsureExtras(Owner).Declarations;
+    if (All.empty()) All.reserve(UsualDeclarations);
+    // One that does not fit stays unlinked, and registration reports it.
+    const std::uintptr_t Offset = reinterpret_cast<std::uintptr_t>(this) - reinterpret_cast<std::uintptr_t>(&Owner);
+    if (Offset <= MaxOffset && All.size() < MaxCount) {
+        Distance = Offset & MaxOffset;
+        Position = All.size() & (MaxCount - 1);
+    }
+    All.push_back(Declared);
+}
+
+Object* Member::FindOwner() const {
+    if (Distance == 0) return nullptr;
+    return reinterpret_cast<Object*>(reinterpret_cast<std::byte*>(const_cast<Member*>(this)) - Distance);
+}
+
+bool Member::BeginWrite() {
+    Object* Owner = FindOwner();
+    const MemberInfo* Info = FindInfo(Owner, Position);
+    if (!Info) return true;
+    if (Info->IsReplicated() && StateOf(*Owner).IsReplica) return MayChange(*Owner, "the write to " + Info->Name);
+    if (!IsAlive(*Owner)) return true;
+    Lifecycle::RememberOld(*Owner, *Info, Info->NotifyAlways);
+    if (Info->IsReplicated()) NoteWritten(*Owner, Position);
+    return true;
+}
+
+void Member::EndWrite(void* Written) {
+    const Object* Owner = FindOwner();
+    const MemberInfo* Info = FindInfo(Owner, Position);
+    if (!Info || !Info->NeedsRepair) return;
+    const Type& Described = Info->ValueType->IsCollection() ? *Info->ValueType->Inner : *Info->ValueType;
+    const std::string Fault = Repair(Described, Written, Info->Bounds);
+    if (!Fault.empty()) Owner->Log().Warning("{}.{}: {}", Owner->GetPath(), Info->Name, Fault);
+}
+
+bool Member::CheckIndex(std::size_t Index, std::size_t End) const {
+    Object* Owner = FindOwner();
+    if (Index < End || !Owner) return Index < End;
+    const MemberInfo* Info = FindInfo(Owner, Position);
+    return Refuse(*Owner, fmt::format("index {} is past the end of {}", Index, Info ? Info->Name : "a collection"));
+}
+
+Subscription Member::Listen(std::function<void(const Binding& Own)> Callback) const {
+    Object* Owner = FindOwner();
+    if (!Owner) return {};
+    auto& Observers = EnsureExtras(*Owner).Observers;
+    std::erase_if(Observers, [](const auto& Each) { return !Each->IsLive(); });
+    const auto& Added = Observers.emplace_back(std::make_shared<Observer>());
+    Added->Index = Position;
+    Added->Callback = std::move(Callback);
+    return Subscription{Added};
+}
+
+CallResult Member::Call(const void* Arguments) const {
+    Object* Owner = FindOwner();
+    if (const MemberInfo* Info = FindInfo(Owner, Position)) return RouteCall(*Owner, *Info, Arguments);
+    if (Owner) Refuse(*Owner, "a constructor cannot call an RPC; call it from BeginPlay");
+    return CallResult::NotInWorld;
+}
+
+} // namespace troupe::detail

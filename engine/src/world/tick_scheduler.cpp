@@ -1,0 +1,116 @@
+#include "world/tick_scheduler.h"
+
+#include "actors/lifecycle.h"
+#include "objects/changes.h"
+#include "world/world_state.h"
+
+#include <algorithm>
+#include <unordered_set>
+
+namespace troupe {
+
+using detail::TickScheduler;
+
+namespace {
+
+/// Sums of ticks fall short of the round number that they stand for by about this much.
+constexpr Seconds Tolerance{1e-7};
+
+TickFunction* FunctionOf(const detail::AnyRef& Holder) {
+    if (auto* Ticking = Cast<Actor>(Holder.Resolve())) return &Ticking->PrimaryActorTick;
+    if (auto* Ticking = Cast<ActorComponent>(Holder.Resolve())) return &Ticking->PrimaryComponentTick;
+    return nullptr;
+}
+
+} // namespace
+
+void TickFunction::SetEnabled(bool Enable) {
+    if (Enable && !IsEnabled()) Waited = Seconds{0};
+    Chosen = true;
+    Enabled = Enable;
+    TickScheduler::Enlist(*this);
+}
+
+bool TickFunction::AddPrerequisite(const TickFunction& First) {
+    if (First.Target.GetWorld() != Target.GetWorld()) {
+        return detail::Refuse(Target, "AddPrerequisite refused, because the two are in different worlds");
+    }
+    if (TickScheduler::DependsOn(First, *this)) {
+        return detail::Refuse(
+            Target, fmt::format("ticking after {} refused, because it would make a cycle", First.Target.GetPath()));
+    }
+    RemovePrerequisite(First);
+    Prerequisites.emplace_back(&First.Target);
+    return true;
+}
+
+void TickFunction::RemovePrerequisite(const TickFunction& First) {
+    std::erase_if(Prerequisites,
+                  [&First](const detail::AnyRef& Each) { return !Each.Resolve() || Each.Resolve() == &First.Target; });
+}
+
+void TickScheduler::SetPlaying(TickFunction& Function, bool Playing) {
+    Function.Playing = Playing;
+    Function.Waited = Seconds{0};
+    Enlist(Function);
+}
+
+void TickScheduler::Enlist(TickFunction& Function) {
+    if (!Function.Playing || !Function.IsEnabled() || std::exchange(Function.Listed, true)) return;
+    StateOf(*Function.Target.GetWorld()).Ticks.Listed.push_back({AnyRef{&Function.Target}, &Function});
+}
+
+void TickScheduler::Remove(TickFunction& Function) {
+    if (!std::exchange(Function.Listed, false)) return;
+    std::erase_if(Listed, [&Function](const Entry& Each) { return Each.Function == &Function; });
+}
+
+void TickScheduler::Plan() {
+    std::erase_if(Listed, [](const Entry& Each) {
+        if (!Each.Target.Resolve()) return true;
+        Each.Function->Placed = false;
+        Each.Function->Listed = Each.Function->Playing && Each.Function->IsEnabled();
+        return !Each.Function->Listed;
+    });
+    for (auto& Group : Groups) Group.clear();
+    for (const Entry& Each : Listed) Place(*Each.Function);
+}
+
+void TickScheduler::Place(TickFunction& Function) {
+    if (std::exchange(Function.Placed, true)) return;
+    Function.PlacedIn = Function.Group;
+    for (const AnyRef& Each : Function.Prerequisites) {
+        TickFunction* First = FunctionOf(Each);
+        if (!First || !First->Listed) continue;
+        Place(*First);
+        Function.PlacedIn = std::max(Function.PlacedIn, First->PlacedIn);
+    }
+    Groups.at(static_cast<std::size_t>(Function.PlacedIn)).push_back({AnyRef{&Function.Target}, &Function});
+}
+
+void TickScheduler::Run(TickGroup Group, Seconds Delta) {
+    for (const Entry& Each : Groups.at(static_cast<std::size_t>(Group))) {
+        if (!Each.Target.Resolve()) continue;
+        TickFunction& Function = *Each.Function;
+        if (!Function.Playing || !Function.IsEnabled()) continue;
+        Function.Waited += Delta;
+        if (Function.Waited + Tolerance < Function.Interval) continue;
+        Lifecycle::Tick(Function.Target, std::exchange(Function.Waited, Seconds{0}));
+    }
+}
+
+bool TickScheduler::DependsOn(const TickFunction& Later, const TickFunction& Earlier) {
+    std::vector<const TickFunction*> Open{&Later};
+    std::unordered_set<const TickFunction*> Seen{&Later};
+    while (!Open.empty()) {
+        const TickFunction* At = Open.back();
+        Open.pop_back();
+        for (const AnyRef& Each : At->Prerequisites) {
+            const TickFunction* First = FunctionOf(Each);
+            if (First && Seen.insert(First).second) Open.push_back(First);
+        }
+    }
+    return Seen.contains(&Earlier);
+}
+
+} // namespace troupe

@@ -1,0 +1,123 @@
+#include "actors/lifecycle.h"
+#include "objects/construction.h"
+#include "world/world_state.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace troupe {
+
+using detail::Lifecycle;
+
+namespace {
+
+template <class Visitor>
+void ForEachActor(const detail::WorldState& Home, const detail::NativeClass& Base, const Visitor& Visit) {
+    for (const auto& [Described, Actors] : Home.ActorsByClass) {
+        if (Actors.empty() || !Base.IsInstance(*Actors.front())) continue;
+        for (const auto& Each : Actors) Visit(*Each);
+    }
+}
+
+} // namespace
+
+detail::WorldState& detail::StateOf(const World& Target) { return *Target.Data; }
+
+World::World(ClassRegistry Classes, WorldOptions Options)
+    : Data{std::make_unique<detail::WorldState>(std::move(Classes))} {
+    const bool IsClient = Options.Mode == NetMode::Client;
+    Data->Mode = Options.Mode;
+    Data->Log = std::move(Options.Log);
+    Data->Dice = Random{Options.Seed};
+    Data->ServerTick = IsClient ? 0 : std::max<TickNumber>(Options.FirstTick, 1) - 1;
+    Data->NextId = IsClient ? detail::WorldState::FirstLocalId : std::max<std::uint64_t>(ToNumber(Options.FirstId), 1);
+}
+
+World::~World() {
+    Lifecycle::EndWorld(*this, EndPlayReason::Quit);
+    Lifecycle::FreeDestroyed(*this);
+}
+
+Object* World::FindObject(ObjectId Id) const {
+    const auto Found = Data->ObjectsById.find(Id);
+    return Found == Data->ObjectsById.end() ? nullptr : Found->second;
+}
+
+void World::BeginPlay() {
+    if (std::exchange(Data->BegunPlay, true)) return;
+    const std::vector<Actor*> All = GetActors();
+    // By Ref, because a hook may set an actor aside and drop it.
+    for (const Ref<Actor>& Each : std::vector<Ref<Actor>>(All.begin(), All.end())) {
+        if (Each) Lifecycle::BeginPlay(*Each);
+    }
+}
+
+bool World::HasBegunPlay() const { return Data->BegunPlay && !Data->TearingDown; }
+
+void World::Tick(Seconds Delta) {
+    if (Data->Ticking) {
+        Log().Error("World::Tick refused, because it was called from within a tick");
+        return;
+    }
+    if (!std::isfinite(Delta.count()) || Delta < Seconds{0}) {
+        Log().Error("World::Tick refused, because {} s is not a span of time; pass zero or more", Delta.count());
+        return;
+    }
+    Data->Ticking = true;
+    Data->Time += Delta;
+    Data->Timers.Advance(Delta);
+    Data->Ticks.Plan();
+    Data->Ticks.Run(TickGroup::PrePhysics, Delta);
+    Data->Ticks.Run(TickGroup::DuringPhysics, Delta);
+    Data->Ticks.Run(TickGroup::PostPhysics, Delta);
+    Data->Timers.FireDue();
+    Data->Ticks.Run(TickGroup::PostUpdateWork, Delta);
+    Lifecycle::RunNotifies(*this);
+    Lifecycle::FreeDestroyed(*this);
+    if (Data->Mode != NetMode::Client) ++Data->ServerTick;
+    Data->Ticking = false;
+}
+
+NetMode World::GetNetMode() const { return Data->Mode; }
+const std::string& World::GetMapName() const { return Data->MapName; }
+Seconds World::GetTime() const { return Data->Time; }
+TickNumber World::GetServerTick() const { return Data->ServerTick; }
+const ClassRegistry& World::GetClasses() const { return Data->Classes; }
+const Logger& World::Log() const { return Data->Log; }
+TimerManager& World::GetTimerManager() { return Data->Timers; }
+Random& World::GetRandom() { return Data->Dice; }
+
+Actor* World::StartSpawn(const detail::NativeClass* Native, const Transform& Where,
+                         const std::function<void(Actor&)>& Init) {
+    const auto Found = detail::FindUsable(Data->Classes, Native);
+    if (!Found) {
+        Log().Error("cannot spawn an actor: {}", Found.error());
+        return nullptr;
+    }
+    Actor& Spawned = Lifecycle::CreateActor(*this, **Found);
+    // What the constructor gave the root, such as a size, counts from the place of the spawn.
+    if (SceneComponent* Root = Spawned.GetRootComponent()) {
+        const Transform Default = Root->GetRelativeTransform();
+        Root->SetRelativeTransform(Default == Transform{} ? Where : Default.Within(Where));
+    }
+    Init(Spawned);
+    Lifecycle::Register(Spawned);
+    return Spawned.IsBeingDestroyed() ? nullptr : &Spawned;
+}
+
+std::vector<Actor*> World::Collect(const detail::NativeClass& Base) const {
+    std::vector<Actor*> Found;
+    ForEachActor(*Data, Base, [&Found](Actor& Each) { Found.push_back(&Each); });
+    std::ranges::sort(Found, {}, &Actor::GetId);
+    return Found;
+}
+
+Actor* World::FindOldest(const detail::NativeClass& Base, std::string_view Name) const {
+    Actor* Oldest = nullptr;
+    ForEachActor(*Data, Base, [&](Actor& Each) {
+        if ((Name.empty() || Each.GetName() == Name) && (!Oldest || Each.GetId() < Oldest->GetId())) Oldest = &Each;
+    });
+    return Oldest;
+}
+
+} // namespace troupe
