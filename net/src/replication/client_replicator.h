@@ -36,6 +36,9 @@ public:
     /// Sends the pending calls and flushes the connection, in place of Connection::Flush.
     void Send(Seconds Now);
 
+    /// True while no call waits to be sent or acknowledged.
+    bool IsIdle() const;
+
     /// Whether this client has the right to a replicated property of a replica.
     bool MaySee(const Object& Replica, const detail::MemberInfo& Member) const;
 

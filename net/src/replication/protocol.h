@@ -21,6 +21,10 @@ struct CloseCode {
     static constexpr std::uint8_t NextFree = CloseReason::FirstGameCode + 2;
 };
 
+/// A peer that leaves more reliable calls than this unacknowledged cannot keep up, and is closed.
+inline constexpr std::size_t MaxQueuedCalls = 16384;
+inline constexpr std::size_t MaxQueuedCallBytes = std::size_t{16} << 20U;
+
 /// Counts a server's maps, so that no frame outlives a travel. It wraps.
 enum class Epoch : std::uint8_t {};
 

@@ -40,6 +40,8 @@ public:
     virtual void Send(Seconds Now) = 0;
     /// After the replicator is gone: true once the client has every reliable call, and the next map may follow.
     virtual bool IsDrained() const = 0;
+    /// True while the client is known to have all the state and calls that were committed.
+    virtual bool IsIdle() const = 0;
 };
 
 /// Replicates one world, of which it is the NetSink while it lives. For a travel, destroy it after

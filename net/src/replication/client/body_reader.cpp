@@ -1,0 +1,263 @@
+#include "replication/client/body_reader.h"
+
+#include "world/world_state.h"
+
+#include <algorithm>
+
+namespace troupe::net {
+
+using namespace detail;
+
+namespace {
+
+/// Far above what a collection reaches, and low enough that a rank cannot overflow.
+constexpr std::uint64_t MaxElementId = std::uint64_t{1} << 42U;
+
+class TargetCollector final : public ReferenceCodec {
+public:
+    TargetCollector(ObjectId InHost, std::vector<ObjectId>& InTargets) : Host{InHost}, Targets{InTargets} {}
+
+    void Write(BitWriter&, const Object*) override {}
+    Object* Read(BitReader& In) override {
+        if (const ObjectId Id = ReadReference(In, Host); Id != ObjectId::None) Targets.push_back(Id);
+        return nullptr;
+    }
+
+private:
+    ObjectId Host;
+    std::vector<ObjectId>& Targets;
+};
+
+bool IsServerId(ObjectId Id) { return Id != ObjectId::None && ToNumber(Id) < WorldState::FirstLocalId / 2; }
+
+bool IsActorClass(const ClassLayout& Layout) { return Cast<Actor>(Layout.Described->GetDefaultObject()) != nullptr; }
+
+} // namespace
+
+bool BodyReader::Read(BitReader& In, TickNumber InTick, std::vector<ReceivedCall>& Calls) {
+    Tick = InTick;
+    for (std::uint64_t Id = 0; In.ReadBool();) {
+        if (!ReadFarewell(In, ObjectId{Id += In.ReadNumber(IdStepOrder)})) return false;
+    }
+    for (std::uint64_t Id = 0; In.ReadBool();) {
+        Record Read = ReadRecord(In, ObjectId{Id += In.ReadNumber(IdStepOrder)});
+        if (In.IsOk()) Apply(Read);
+    }
+    const std::size_t Earlier = Calls.size();
+    if (!TakeCalls(In, Calls)) return false;
+    while (In.ReadBool()) {
+        if (!ReadRemains(In, std::span{Calls}.subspan(Earlier))) return false;
+    }
+    return In.IsOk();
+}
+
+bool BodyReader::ReadFarewell(BitReader& In, ObjectId Host) {
+    const auto Reason = static_cast<Leave>(In.Read(LeaveBits));
+    const Bits LastState = Bits::TakeSized(In);
+    Mirror* Leaver = Mirrors.Find(Host);
+    if (!Leaver) return true;
+    if (!Leaver->IsActor()) return false;
+    if (LastState.GetLength() != 0) {
+        BitReader State = LastState.Open();
+        Record Read = ReadRecord(State, Host);
+        if (!State.IsOk()) return false;
+        Apply(Read);
+    }
+    if (Reason != Leave::Travel) Leaver->Leaves = Reason;
+    Mirrors.Touched.insert(Host);
+    return true;
+}
+
+bool BodyReader::TakeCalls(BitReader& In, std::vector<ReceivedCall>& Calls) {
+    for (WireCall& Call : ReadCalls(In)) {
+        if (Call.Sequence > LastCall + 1) return false;
+        if (Call.Sequence != 0 && Call.Sequence <= LastCall) continue;
+        LastCall = std::max(LastCall, Call.Sequence);
+        Calls.push_back({std::move(Call), Tick});
+    }
+    return true;
+}
+
+/// Gives the departed targets of new calls their last visible state, and makes those that never arrived.
+bool BodyReader::ReadRemains(BitReader& In, std::span<const ReceivedCall> Calls) {
+    const ObjectId Host{In.ReadNumber(IdOrder)};
+    const Bits Kept = Bits::TakeSized(In);
+    if (Calls.empty()) return true;
+    BitReader State = Kept.Open();
+    if (!BitReader{State}.ReadBool() && !Mirrors.Find(Host)) return true;
+    Record Read = ReadRecord(State, Host);
+    if (!State.IsOk()) return false;
+
+    std::map<ObjectId, ObjectId> OuterOf;
+    for (const ObjectUpdate& Each : Read.Objects) {
+        if (!Each.InFull) continue;
+        const bool IsDynamic = Each.InFull->What.What == Header::Kind::Dynamic;
+        OuterOf[Each.Id] = Each.Id == Host ? ObjectId::None : (IsDynamic ? Each.InFull->What.Outer : Host);
+    }
+    // The record also has what earlier calls needed, which must not come back.
+    std::set<ObjectId> Needed;
+    for (const ReceivedCall& Call : Calls) {
+        for (ObjectId Id = Call.Target; OuterOf.contains(Id) && Needed.insert(Id).second;) Id = OuterOf[Id];
+    }
+    if (Needed.empty()) return true;
+    const auto IsUnderANewOne = [&](ObjectId Id) {
+        for (std::size_t Depth = 0; Depth < OuterOf.size() && OuterOf.contains(Id); ++Depth, Id = OuterOf[Id]) {
+            const Mirror* Known = Mirrors.Find(Id);
+            if (Needed.contains(Id) && (!Known || (Known->IsNew && Known->Lingers))) return true;
+        }
+        return false;
+    };
+    for (ObjectUpdate& Each : Read.Objects) {
+        const Mirror* Known = Mirrors.Find(Each.Id);
+        if (!Each.InFull || (Known ? !Mirrors.IsLeaving(*Known) : !IsUnderANewOne(Each.Id))) continue;
+        if (Known && Known->Host != Host) continue;
+        const std::optional<Leave> Leaves = Known ? Known->Leaves : std::nullopt;
+        Mirror& Departed = Apply(Each, Host);
+        Departed.Lingers = true;
+        Departed.Leaves = Known ? Leaves : std::optional{Leave::Destroyed};
+    }
+    return true;
+}
+
+BodyReader::Record BodyReader::ReadRecord(BitReader& In, ObjectId Host) {
+    Record Read{Host, In.ReadBool(), {}};
+    Read.Objects.emplace_back().Id = Host;
+    std::optional<Identity> Own;
+    if (Read.Whole) {
+        Own = Read.Objects.front().InFull = IdentifyActor(Header::Read(In, Host), Host);
+    } else if (const Mirror* Known = Mirrors.Find(Host); Known && Known->IsActor()) {
+        Own = {Known->What, Known->Layout, Known->Usual, Known->OfTheClass};
+    }
+    if (!Own) In.Fail();
+
+    for (ObjectId Id = Host, Last = ObjectId::None; Own && In.ReadBool(); Last = Id) {
+        Id = Offset(Id, In.ReadSigned());
+        ObjectUpdate& Update = Id == Host ? Read.Objects.front() : Read.Objects.emplace_back();
+        Update.Id = Id;
+        const ClassLayout* Layout = Id == Host ? Own->Layout : nullptr;
+        if (!In.ReadBool()) {
+            const Mirror* Known = Mirrors.Find(Id);
+            if (Id != Host && Known && Known->Host == Host && !Read.Whole) Layout = Known->Layout;
+        } else if (Id == Host) {
+            Layout = nullptr;
+        } else if (!In.ReadBool()) {
+            Update.Removed = In.ReadBool() ? Leave::Hidden : Leave::Destroyed;
+            continue;
+        } else if ((Update.InFull = IdentifyPart(Header::Read(In, Host), Id, Host, *Own))) {
+            Layout = Update.InFull->Layout;
+        }
+        if (!Layout || Id <= Last) In.Fail();
+        if (In.IsOk()) ReadCells(In, Host, *Layout, Update);
+    }
+    return Read;
+}
+
+std::optional<BodyReader::Identity> BodyReader::IdentifyActor(const Header& What, ObjectId Id) const {
+    const ClassLayout* Layout = Layouts.FindLayout(What.ClassIndex);
+    if (What.What != Header::Kind::Actor || !Layout || !IsActorClass(*Layout) || !IsServerId(Id)) return std::nullopt;
+    if (What.Placement) {
+        const std::vector<Placement>& Placed = Layouts.GetMap().Actors;
+        if (*What.Placement >= Placed.size() || Placed[*What.Placement].Described != Layout->Described ||
+            ToNumber(FirstId) + Placed[*What.Placement].IdOffset != ToNumber(Id)) {
+            return std::nullopt;
+        }
+    }
+    const Mirror* Known = Mirrors.Find(Id);
+    if (Known && (Known->Layout != Layout || Known->What.Placement != What.Placement)) return std::nullopt;
+    return Identity{What, Layout, Layouts.DefaultsOf(*Layout, What.Placement).data(), Layout->PartDefaults.data()};
+}
+
+std::optional<BodyReader::Identity> BodyReader::IdentifyPart(const Header& What, ObjectId Id, ObjectId Host,
+                                                             const Identity& Actor) const {
+    const std::uint64_t Ordinal = ToNumber(Id) - ToNumber(Host);
+    const bool IsDynamic = What.What == Header::Kind::Dynamic;
+    if (What.What == Header::Kind::Actor || !IsServerId(Id) || IsDynamic == (Ordinal < Actor.Layout->Parts.size())) {
+        return std::nullopt;
+    }
+    const ClassLayout* Layout = IsDynamic ? Layouts.FindLayout(What.ClassIndex) : Actor.Layout->Parts[Ordinal].Layout;
+    if (!Layout || IsActorClass(*Layout) || (IsDynamic && Layout->Parts.size() != 1)) return std::nullopt;
+    const Mirror* Known = Mirrors.Find(Id);
+    if (Known && (Known->Layout != Layout || Known->IsDynamic() != IsDynamic || (!IsDynamic && Known->Host != Host))) {
+        return std::nullopt;
+    }
+    if (IsDynamic) return Identity{What, Layout, Layout->PartDefaults.data(), Layout->PartDefaults.data()};
+    return Identity{What, Layout, &Layouts.DefaultsOf(*Actor.Layout, Actor.What.Placement)[Ordinal],
+                    &Actor.Layout->PartDefaults[Ordinal]};
+}
+
+void BodyReader::ReadCells(BitReader& In, ObjectId Host, const ClassLayout& Layout, ObjectUpdate& Into) {
+    CellKey Key{Into.Id};
+    while (const std::uint64_t Step = In.ReadNumber()) {
+        if (Step - 1 >= Layout.Fields.size() - Key.Field || Key.Field + Step == 1) return In.Fail();
+        Key.Field += static_cast<FieldIndex>(Step - 1);
+        const FieldLayout& Field = Layout.Fields[Key.Field];
+        if (Step != 1) Key.Element = 0;
+        if (Field.IsCollection()) Key.Element += std::min(In.ReadNumber(), MaxElementId) + 1;
+        if (Key.Element > MaxElementId || (Step == 1 && !Field.IsCollection())) return In.Fail();
+
+        CellUpdate& Update = Into.Cells.emplace_back();
+        Update.Key = Key;
+        if (Field.Member->NotifyAlways) Update.Stamp = In.ReadNumber(TickOrder);
+        if (In.ReadBool()) Update.Value = ReadValue(In, Host, Field, Key);
+    }
+}
+
+MirrorCell BodyReader::ReadValue(BitReader& In, ObjectId Host, const FieldLayout& Field, const CellKey& Key) {
+    const Type& Described = Field.CellType();
+    Box& Somewhere = Scratch[&Described];
+    if (!Somewhere) Somewhere = Described.Create();
+
+    MirrorCell Read;
+    BitReader Start = In;
+    TargetCollector References{Host, Read.Targets};
+    if (Field.IsCollection() && !Field.ValueType->SortedByKey) ReadRank(In, Key.Element);
+    ValueCodec{Layouts.GetClasses(), &References}.Read(In, Described, Somewhere.get(), Field.Bounds);
+    if (In.IsOk()) Read.Value = Bits::Take(Start, In.GetPosition() - Start.GetPosition());
+    return Read;
+}
+
+void BodyReader::Apply(Record& Read) {
+    if (const Mirror* Known = Read.Whole ? Mirrors.Find(Read.Host) : nullptr) {
+        // Those that the record has are brought back below.
+        for (const ObjectId Part : Known->Parts) {
+            Mirrors.Find(Part)->Leaves = Leave::Destroyed;
+            Mirrors.Touched.insert(Part);
+        }
+    }
+    for (ObjectUpdate& Each : Read.Objects) {
+        if (!Each.Removed) {
+            Apply(Each, Read.Host);
+        } else if (Mirror* Part = Mirrors.Find(Each.Id); Part && Part->Host == Read.Host) {
+            Part->Leaves = Each.Removed;
+            Mirrors.Touched.insert(Each.Id);
+        }
+    }
+    Mirrors.Find(Read.Host)->Tick = Tick;
+}
+
+Mirror& BodyReader::Apply(ObjectUpdate& Update, ObjectId Host) {
+    Mirror* Known = Mirrors.Find(Update.Id);
+    Mirror& Target = Known ? *Known : Mirrors.Add(Update.Id);
+    Mirrors.Touched.insert(Update.Id);
+    if (Update.InFull) {
+        Target.What = Update.InFull->What;
+        Target.Layout = Update.InFull->Layout;
+        Target.Usual = Update.InFull->Usual;
+        Target.OfTheClass = Update.InFull->OfTheClass;
+        Target.Leaves.reset();
+        Target.Lingers = false;
+        Mirrors.SetHost(Target, Host);
+        std::vector<CellKey> Unmentioned;
+        for (const auto& [Key, Old] : Target.Cells) {
+            if (!std::ranges::binary_search(Update.Cells, Key, {}, &CellUpdate::Key)) Unmentioned.push_back(Key);
+        }
+        for (const CellKey& Key : Unmentioned) Mirrors.SetCell(Target, Key, std::nullopt);
+    }
+    for (CellUpdate& Each : Update.Cells) {
+        if (!Target.IsNew && Each.Stamp > Mirrors.Find(Host)->Tick) Target.Rewritten.insert(Each.Key.Field);
+        Mirrors.SetCell(Target, Each.Key, std::move(Each.Value));
+    }
+    return Target;
+}
+
+} // namespace troupe::net

@@ -1,0 +1,70 @@
+#pragma once
+
+#include "replication/client/mirror.h"
+
+#include <unordered_map>
+#include <vector>
+
+namespace troupe::net {
+
+struct ReceivedCall : WireCall {
+    TickNumber Tick = 0;
+};
+
+/// Reads and checks the body of a frame or a bulk into the mirrors. It touches no live object.
+class BodyReader {
+public:
+    BodyReader(const Schema& InLayouts, ObjectId InFirstId, MirrorTable& InMirrors)
+        : Layouts{InLayouts}, FirstId{InFirstId}, Mirrors{InMirrors} {}
+
+    /// Adds the calls that have not yet run to `Calls`. False if the body is malformed.
+    bool Read(BitReader& In, TickNumber InTick, std::vector<ReceivedCall>& Calls);
+
+private:
+    struct CellUpdate {
+        CellKey Key;
+        TickNumber Stamp = 0;
+        std::optional<MirrorCell> Value;
+    };
+    /// What a header says, once it is checked.
+    struct Identity {
+        Header What;
+        const ClassLayout* Layout = nullptr;
+        const Defaults* Usual = nullptr;
+        const Defaults* OfTheClass = nullptr;
+    };
+    struct ObjectUpdate {
+        ObjectId Id = ObjectId::None;
+        std::optional<Identity> InFull;
+        std::optional<Leave> Removed;
+        std::vector<CellUpdate> Cells;
+    };
+    struct Record {
+        ObjectId Host = ObjectId::None;
+        bool Whole = false;
+        std::vector<ObjectUpdate> Objects; ///< The actor first.
+    };
+
+    bool ReadFarewell(BitReader& In, ObjectId Host);
+    bool ReadRemains(BitReader& In, std::span<const ReceivedCall> Calls);
+    bool TakeCalls(BitReader& In, std::vector<ReceivedCall>& Calls);
+
+    Record ReadRecord(BitReader& In, ObjectId Host);
+    std::optional<Identity> IdentifyActor(const Header& What, ObjectId Id) const;
+    std::optional<Identity> IdentifyPart(const Header& What, ObjectId Id, ObjectId Host, const Identity& Actor) const;
+    void ReadCells(BitReader& In, ObjectId Host, const ClassLayout& Layout, ObjectUpdate& Into);
+    MirrorCell ReadValue(BitReader& In, ObjectId Host, const FieldLayout& Field, const CellKey& Key);
+
+    void Apply(Record& Read);
+    Mirror& Apply(ObjectUpdate& Update, ObjectId Host);
+
+    const Schema& Layouts;
+    ObjectId FirstId;
+    MirrorTable& Mirrors;
+    TickNumber Tick = 0;
+    std::uint64_t LastCall = 0;
+    /// Somewhere to decode each type to, to check a value and find its end.
+    std::unordered_map<const detail::Type*, detail::Box> Scratch;
+};
+
+} // namespace troupe::net

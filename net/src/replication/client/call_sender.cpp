@@ -1,0 +1,78 @@
+#include "replication/client/call_sender.h"
+
+#include <vector>
+
+namespace troupe::net {
+
+namespace {
+/// Two parts get through a third of the time even at 40% loss.
+constexpr std::size_t FrameRoom = ((2 * Connection::FramePartSize) - 8) * 8;
+} // namespace
+
+void CallSender::Add(ObjectId Target, const detail::MemberInfo& Rpc, Bits Arguments) {
+    if (Link.GetCloseReason() || (!Rpc.Reliable && Calls.size() >= MaxQueuedCalls)) return;
+    if (Rpc.Reliable) ReliableBits += Arguments.GetLength();
+    Calls.push_back({Rpc.Reliable ? ++LastSequence : 0, Target, Rpc.Index, std::move(Arguments)});
+    if (LastSequence - Acknowledged > MaxQueuedCalls || ReliableBits / 8 > MaxQueuedCallBytes) {
+        Link.Close({CloseCode::TooSlow, "the link could not keep up with the client's reliable calls"});
+    }
+}
+
+void CallSender::TakeAcks() {
+    const FrameNumber Newest = Link.GetFrameAcks().Newest;
+    for (; !Unacknowledged.empty() && Unacknowledged.front().Number <= Newest; Unacknowledged.pop_front()) {
+        if (Unacknowledged.front().Number == Newest) Acknowledge(Unacknowledged.front().LastSequence);
+    }
+    if (Message != 0 && Message <= Link.GetMessagesDelivered()) {
+        Acknowledge(MessageSequence);
+        Message = 0;
+    }
+}
+
+void CallSender::Acknowledge(std::uint64_t UpToSequence) {
+    // Unreliable calls last one tick, so none stands before a call that was sent.
+    while (!Calls.empty() && Calls.front().Sequence != 0 && Calls.front().Sequence <= UpToSequence) {
+        Acknowledged = Calls.front().Sequence;
+        ReliableBits -= Calls.front().Arguments.GetLength();
+        Calls.pop_front();
+    }
+}
+
+void CallSender::Send() {
+    if (Link.GetCloseReason()) return;
+    TakeAcks();
+    std::vector<const WireCall*> Chosen;
+    std::size_t Length = 0;
+    std::uint64_t LastChosen = 0;
+    bool ReliableWait = Message != 0;
+    for (const WireCall& Call : Calls) {
+        const bool Reliable = Call.Sequence != 0;
+        if (Reliable && ReliableWait) continue;
+        if (Length + Call.GetLength() <= FrameRoom) {
+            Chosen.push_back(&Call);
+            Length += Call.GetLength();
+            if (Reliable) LastChosen = Call.Sequence;
+        } else if (Reliable) {
+            if (LastChosen == 0) SendAsMessage(Call);
+            ReliableWait = true;
+        }
+    }
+    if (!Chosen.empty()) {
+        BitWriter Out;
+        WriteEpoch(Out, Current, false);
+        WriteCalls(Out, Chosen);
+        const FrameNumber Number = Link.SendFrame(Out.GetBytes());
+        if (LastChosen != 0) Unacknowledged.push_back({Number, LastChosen});
+    }
+    std::erase_if(Calls, [](const WireCall& Call) { return Call.Sequence == 0; });
+}
+
+void CallSender::SendAsMessage(const WireCall& Call) {
+    BitWriter Out;
+    WriteEpoch(Out, Current, true);
+    WriteCalls(Out, std::array{&Call});
+    Message = Link.SendMessage(Out.CopyBytes());
+    MessageSequence = Call.Sequence;
+}
+
+} // namespace troupe::net

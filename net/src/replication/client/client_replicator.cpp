@@ -1,0 +1,135 @@
+#include "replication/client_replicator.h"
+
+#include "replication/client/call_sender.h"
+#include "replication/client/frame_applier.h"
+#include "replication/client/value_store.h"
+#include "world/world_state.h"
+
+#include <deque>
+
+namespace troupe::net {
+
+using namespace detail;
+
+class ClientReplicator::Implementation final : public NetSink {
+public:
+    Implementation(World& InHome, std::shared_ptr<const Map> Loaded, ObjectId InFirstId, Epoch InCurrent,
+                   Connection& InLink, FrameHooks InHooks)
+        : Home{InHome}, Layouts{Home.GetClasses(), std::move(Loaded)}, FirstId{InFirstId}, Current{InCurrent},
+          Link{InLink}, Hooks{std::move(InHooks)}, Reader{Layouts, FirstId, Mirrors}, Sender{Link, Current} {
+        StateOf(Home).Sink = this;
+    }
+    ~Implementation() override { StateOf(Home).Sink = nullptr; }
+
+    CallResult Send(Object& Target, const MemberInfo& Rpc, Box Arguments) override {
+        if (!Mirrors.Find(Target.GetId())) return CallResult::NotReplicated;
+        LocalReferences References{Home, Mirrors, ObjectId::None, false};
+        Bits Encoded = EncodeArguments(Rpc, Arguments.get(), {Home.GetClasses(), &References});
+        WarnIfTooLarge(Target, Rpc, Encoded);
+        Sender.Add(Target.GetId(), Rpc, std::move(Encoded));
+        return CallResult::Sent;
+    }
+
+    void Flush(Seconds Now) {
+        Sender.Send();
+        Link.Flush(Now);
+    }
+
+    bool IsIdle() const { return Sender.IsIdle(); }
+
+    void ReceiveFrame(ByteSpan Frame) {
+        BitReader In{Frame};
+        if (!ReadEpoch(In, Current, false)) return;
+        const TickNumber Tick = In.ReadNumber(TickOrder);
+        const bool Complete = In.ReadBool();
+        std::optional<Seconds> ServerTime;
+        if (In.ReadBool()) ServerTime = Seconds{static_cast<double>(In.ReadNumber(16)) / 1000};
+
+        std::vector<ReceivedCall> Calls;
+        const bool InOrder = !FrameTick || Tick >= *FrameTick;
+        if (!InOrder || !ReadBulksUpTo(Tick, Calls) || !Reader.Read(In, Tick, Calls)) return CloseAsMalformed();
+        FrameTick = StateOf(Home).ServerTick = Tick;
+        if (Complete) StateOf(Home).CompleteTick = Tick;
+        if (ServerTime && Hooks.OnServerTime) Hooks.OnServerTime(*ServerTime);
+        Apply(Calls);
+    }
+
+    /// A bulk waits for a frame of its tick or a later one, so that no actor is ever ahead of the frame.
+    void ReceiveBulk(ByteSpan Message) {
+        BitReader In{Message};
+        if (!ReadEpoch(In, Current, true)) return;
+        const TickNumber Tick = In.ReadNumber(TickOrder);
+        Bulks.push_back({Tick, Bits::Take(In, In.GetRemaining())});
+        if (!FrameTick || Bulks.front().Tick > *FrameTick) return;
+        std::vector<ReceivedCall> Calls;
+        if (!ReadBulksUpTo(*FrameTick, Calls)) return CloseAsMalformed();
+        Apply(Calls);
+    }
+
+    bool MaySee(const Object& Replica, const MemberInfo& Member) const {
+        const Mirror* Known = Mirrors.Find(Replica.GetId());
+        if (!Known) return false;
+        const Actor& Host = *Replica.GetActor();
+        if (!Admits(Member.Audience, Host.IsLocallyOwned(), Host.GetLocalRole() == NetRole::AutonomousProxy)) {
+            return false;
+        }
+        if (!Member.VisibleIf) return true;
+        const auto IsOfMember = [&](const auto& Each) {
+            return Known->Layout->Fields[Each.first.Field].Member == &Member;
+        };
+        return std::ranges::any_of(Known->Cells, IsOfMember);
+    }
+
+private:
+    struct Bulk {
+        TickNumber Tick = 0;
+        Bits Body;
+    };
+
+    bool ReadBulksUpTo(TickNumber Tick, std::vector<ReceivedCall>& Calls) {
+        for (; !Bulks.empty() && Bulks.front().Tick <= Tick; Bulks.pop_front()) {
+            BitReader In = Bulks.front().Body.Open();
+            if (!Reader.Read(In, Bulks.front().Tick, Calls)) return false;
+        }
+        return true;
+    }
+
+    void Apply(std::span<const ReceivedCall> Calls) {
+        FrameApplier Applier{Layouts, Home, FirstId, Mirrors};
+        if (!Applier.StoreState() || !Applier.RunCallbacks(Hooks, Calls)) CloseAsMalformed();
+    }
+
+    void CloseAsMalformed() { Link.Close({CloseReason::BadData, "the server sent a frame that cannot be applied"}); }
+
+    World& Home;
+    Schema Layouts;
+    ObjectId FirstId;
+    Epoch Current;
+    Connection& Link;
+    FrameHooks Hooks;
+    MirrorTable Mirrors;
+    BodyReader Reader;
+    CallSender Sender;
+    std::optional<TickNumber> FrameTick;
+    std::deque<Bulk> Bulks;
+};
+
+ClientReplicator::ClientReplicator(World& Home, std::shared_ptr<const Map> Loaded, ObjectId FirstId, Epoch Current,
+                                   Connection& Link, FrameHooks Hooks)
+    : Inner{std::make_unique<Implementation>(Home, std::move(Loaded), FirstId, Current, Link, std::move(Hooks))} {}
+
+ClientReplicator::~ClientReplicator() = default;
+
+void ClientReplicator::ReceiveFrame(ByteSpan Frame) { Inner->ReceiveFrame(Frame); }
+
+void ClientReplicator::ReceiveBulk(ByteSpan Message) { Inner->ReceiveBulk(Message); }
+
+void ClientReplicator::Send(Seconds Now) { Inner->Flush(Now); }
+
+bool ClientReplicator::IsIdle() const { return Inner->IsIdle(); }
+
+bool ClientReplicator::MaySee(const Object& Replica, const MemberInfo& Member) const {
+    return Inner->MaySee(Replica, Member);
+}
+
+} // namespace troupe::net

@@ -1,0 +1,214 @@
+#include "replication/client/frame_applier.h"
+
+#include "objects/object_tree.h"
+#include "replication/client/value_store.h"
+
+#include <algorithm>
+
+namespace troupe::net {
+
+using namespace detail;
+
+namespace {
+
+constexpr std::size_t MaxNesting = 256;
+
+EndPlayReason ReasonFor(Leave Why) {
+    return Why == Leave::Hidden ? EndPlayReason::OutOfRelevancy : EndPlayReason::Destroyed;
+}
+
+/// A hook may destroy what a later step would visit.
+template <class T, class Step>
+void ForEachLive(const std::vector<Ref<T>>& Objects, Step Take) {
+    for (const Ref<T>& Each : Objects) {
+        if (Each) Take(*Each);
+    }
+}
+
+} // namespace
+
+bool FrameApplier::StoreState() {
+    const std::vector<ObjectId> Touched{Mirrors.Touched.begin(), Mirrors.Touched.end()};
+    for (const ObjectId Id : Touched) {
+        Mirror& Each = *Mirrors.Find(Id);
+        if (Each.IsActor() && Each.IsNew && !CreateActor(Each)) return false;
+    }
+    for (const ObjectId Id : Touched) {
+        Mirror& Each = *Mirrors.Find(Id);
+        if (Each.IsDynamic() && !PlacePart(Each, 0)) return false;
+    }
+    for (const ObjectId Id : Touched) TouchReferrersOf(*Mirrors.Find(Id));
+    for (const ObjectId Id : Mirrors.Touched) Store(*Mirrors.Find(Id));
+    for (const ObjectId Id : Mirrors.Touched) {
+        if (Object* Live = Home.FindObject(Id)) Lifecycle::ValuesStored(*Live);
+    }
+    return true;
+}
+
+bool FrameApplier::CreateActor(Mirror& Source) {
+    if (const Object* Existing = Home.FindObject(Source.Id)) {
+        // A placed actor that the client loaded for itself, and that the server has since made replicate.
+        return Source.What.Placement && &Existing->GetClass() == Source.Layout->Described;
+    }
+    for (std::size_t Ordinal = 0; Ordinal < Source.Layout->Parts.size(); ++Ordinal) {
+        const ObjectId Id = StaticId(Source.Id, Ordinal);
+        const Mirror* Taken = Mirrors.Find(Id);
+        if (Home.FindObject(Id) || (Taken && Taken->Host != Source.Id)) return false;
+        Constructed.insert(Id);
+    }
+    const Map& Loaded = Layouts.GetMap();
+    if (const auto Index = Source.What.Placement) {
+        NewActors.emplace_back(&CreatePlacedActor(Home, Loaded, *Index, FirstId));
+        LoadLocalValues(*NewActors.back(), Loaded.Actors[*Index]);
+    } else {
+        NewActors.emplace_back(&Lifecycle::CreateActor(Home, *Source.Layout->Described, Source.Id));
+    }
+    return true;
+}
+
+/// What the server does not send comes from this client's own copy of the map.
+void FrameApplier::LoadLocalValues(const Actor& Live, const Placement& From) {
+    const PlacedObjects Find = [this](std::uint64_t IdOffset) { return Home.FindObject(StaticId(FirstId, IdOffset)); };
+    for (const PlacedValue& Given : From.Values) {
+        Object& Part = *Home.FindObject(StaticId(Live.GetId(), Given.Ordinal));
+        if (Given.Member->IsReplicated() && (Given.Ordinal == 0 || Part.GetIsReplicated())) continue;
+        Given.Store(Given.Member->In(Part), Find);
+        if (Given.Member->IsReplicated()) Constructed.erase(Part.GetId());
+        Lifecycle::ValuesStored(Part);
+    }
+}
+
+/// Outers go first, so that no move makes a cycle on the way.
+bool FrameApplier::PlacePart(Mirror& Source, std::size_t Depth) {
+    Object* Live = Home.FindObject(Source.Id);
+    if (Placed.contains(Source.Id) || (Mirrors.IsLeaving(Source) && !Source.IsNew)) return true;
+    Mirror* OuterSource = Mirrors.Find(Source.What.Outer);
+    if (Depth == MaxNesting || (Source.IsNew && Live)) return false;
+    if (OuterSource && OuterSource->IsDynamic() && !PlacePart(*OuterSource, Depth + 1)) return false;
+    Placed.insert(Source.Id);
+
+    Object* Outer = Home.FindObject(Source.What.Outer);
+    // The game may have destroyed a static part here before the server made it replicate.
+    if (!Outer) return true;
+    const bool IsComponent = Cast<ActorComponent>(Source.Layout->Described->GetDefaultObject()) != nullptr;
+    if (Source.IsNew) {
+        if (IsComponent && Outer != Outer->GetActor()) return false;
+        NewParts.emplace_back(&Lifecycle::CreatePart(*Outer, *Source.Layout->Described, Source.Id));
+        Constructed.insert(Source.Id);
+    } else if (Live && Live->GetOuter() != Outer) {
+        for (const Object* Above = Outer; Above; Above = Above->GetOuter()) {
+            if (Above == Live || IsComponent) return false;
+        }
+        Lifecycle::Reparent(*Live, *Outer);
+    }
+    return true;
+}
+
+void FrameApplier::TouchReferrersOf(const Mirror& Source) {
+    if (!Source.IsNew && !Source.Leaves && Source.What.What != Header::Kind::DestroyedStatic) return;
+    Mirrors.TouchReferrers(Source.Id);
+    if (!Source.IsActor()) return;
+    for (std::size_t Ordinal = 1; Ordinal < Source.Layout->Parts.size(); ++Ordinal) {
+        Mirrors.TouchReferrers(StaticId(Source.Id, Ordinal));
+    }
+    for (const ObjectId Part : Source.Parts) Mirrors.TouchReferrers(Part);
+}
+
+void FrameApplier::Store(Mirror& Source) {
+    Object* Live = Home.FindObject(Source.Id);
+    if (!Live || Source.What.What == Header::Kind::DestroyedStatic) return;
+    if (Source.IsStatic() && Source.Leaves && !Source.Lingers) return Unreplicate(Source);
+    if (Source.IsNew) {
+        StateOf(*Live).IsReplica = true;
+        StateOf(*Live).Replicates = true;
+        MarkAllChanged(Source, Constructed.contains(Source.Id));
+    }
+    if (Source.IsActor()) {
+        TickNumber& Known = ActorStateOf(*Live->GetActor()).RecordTick;
+        Known = std::max(Known, Source.Tick);
+    }
+    StoreValues(Source, *Live, Mirrors);
+}
+
+void FrameApplier::Unreplicate(Mirror& Source) {
+    Object* Live = Home.FindObject(Source.Id);
+    if (!Live) return;
+    while (!Source.Cells.empty()) Mirrors.SetCell(Source, CellKey{Source.Cells.begin()->first}, std::nullopt);
+    for (FieldIndex Index = 1; Index < Source.Layout->Fields.size(); ++Index) {
+        if ((*Source.Usual)[Index] != (*Source.OfTheClass)[Index]) Source.Changed.insert({Source.Id, Index});
+    }
+    Source.Usual = Source.OfTheClass;
+    StoreValues(Source, *Live, Mirrors);
+    StateOf(*Live).IsReplica = false;
+}
+
+bool FrameApplier::RunCallbacks(const FrameHooks& Hooks, std::span<const ReceivedCall> Calls) {
+    if (Hooks.OnValuesStored) Hooks.OnValuesStored();
+    ForEachLive(NewActors, Lifecycle::Register);
+    ForEachLive(NewActors, Lifecycle::Initialize);
+    ForEachLive(NewParts, Lifecycle::AnnouncePart);
+    Lifecycle::RunNotifies(Home);
+    ForEachLive(NewActors, Lifecycle::PostNetInit);
+    if (Hooks.BeforeBeginPlay) Hooks.BeforeBeginPlay();
+    ForEachLive(NewActors, Lifecycle::BeginPlay);
+    ForEachLive(NewParts, Lifecycle::BeginPlayOfPart);
+    const bool Sound = std::ranges::all_of(Calls, [this](const ReceivedCall& Call) { return RunCall(Call); });
+    RemoveLeavers();
+    if (Hooks.OnFrameApplied) Hooks.OnFrameApplied();
+    return Sound;
+}
+
+bool FrameApplier::RunCall(const ReceivedCall& Call) {
+    Object* Target = Mirrors.Find(Call.Target) ? Home.FindObject(Call.Target) : nullptr;
+    if (!Target) return true;
+    const MemberInfo* Rpc = Call.FindIn(*Target, false);
+    LocalReferences References{Home, Mirrors, ObjectId::None, false};
+    const Box Arguments = Rpc ? Call.Decode(*Rpc, {Home.GetClasses(), &References}) : nullptr;
+    if (!Arguments) return false;
+    // The server sends a call only when its target and arguments are up to date, whether or not they have a record.
+    References.Resolved.push_back(Target);
+    for (Object* Each : References.Resolved) {
+        TickNumber& Known = ActorStateOf(*Each->GetActor()).RecordTick;
+        Known = std::max(Known, Call.Tick);
+    }
+    Rpc->Handler(*Target, Arguments.get());
+    return true;
+}
+
+void FrameApplier::RemoveLeavers() {
+    std::vector<Lifecycle::Departure> Leavers;
+    std::vector<Ref<Actor>> TornOff;
+    std::vector<ObjectId> Gone;
+    const auto Depart = [&](ObjectId Id, Leave Why) {
+        Object* Live = Home.FindObject(Id);
+        const Mirror* OfActor = Live ? Mirrors.Find(Live->GetActor()->GetId()) : nullptr;
+        const bool GoesWithActor = OfActor && OfActor->Id != Id && OfActor->Leaves && OfActor->Leaves != Leave::TornOff;
+        if (Live && !GoesWithActor) Leavers.push_back({Live, ReasonFor(Why)});
+    };
+    for (const ObjectId Id : Mirrors.Touched) {
+        Mirror& Each = *Mirrors.Find(Id);
+        Each.Changed.clear();
+        Each.Rewritten.clear();
+        Each.IsNew = false;
+        if (Each.Leaves) Gone.push_back(Id);
+        if (Each.What.What == Header::Kind::DestroyedStatic) {
+            Depart(Id, Leave::Destroyed);
+        } else if (Each.Leaves == Leave::TornOff) {
+            TornOff.emplace_back(Cast<Actor>(Home.FindObject(Id)));
+        } else if (Each.Leaves && Each.IsStatic()) {
+            if (Each.Lingers && !Mirrors.Find(Each.Host)->Leaves) Unreplicate(Each);
+        } else if (Each.Leaves) {
+            Depart(Id, *Each.Leaves);
+            // A part that stays behind may have been carried off by an outer that moved.
+            for (const ObjectId Part : Each.Parts) Depart(Part, *Each.Leaves);
+        }
+        Each.Lingers = false;
+    }
+    Mirrors.Touched.clear();
+    Lifecycle::RunNotifies(Home);
+    if (!Leavers.empty()) Lifecycle::RemoveTogether(Leavers);
+    for (const ObjectId Id : Gone) Mirrors.Erase(Id);
+    ForEachLive(TornOff, Lifecycle::TearOffReplica);
+}
+
+} // namespace troupe::net

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "actors/lifecycle.h"
+#include "replication/client/body_reader.h"
+#include "replication/client_replicator.h"
+
+#include <set>
+#include <vector>
+
+namespace troupe::net {
+
+/// Brings the live objects in line with the mirrors that one frame touched. All state is in place before any hook runs.
+class FrameApplier {
+public:
+    FrameApplier(const Schema& InLayouts, World& InHome, ObjectId InFirstId, MirrorTable& InMirrors)
+        : Layouts{InLayouts}, Home{InHome}, FirstId{InFirstId}, Mirrors{InMirrors} {}
+
+    /// Creates and moves objects, and stores their values. False if the objects do not form a tree of free ids.
+    bool StoreState();
+    /// Runs creation hooks, notifies, BeginPlay, calls and EndPlay. False after a malformed call.
+    bool RunCallbacks(const FrameHooks& Hooks, std::span<const ReceivedCall> Calls);
+
+private:
+    bool CreateActor(Mirror& Source);
+    void LoadLocalValues(const Actor& Live, const detail::Placement& From);
+    bool PlacePart(Mirror& Source, std::size_t Depth);
+    void TouchReferrersOf(const Mirror& Source);
+    void Store(Mirror& Source);
+    /// A static part stays when it is hidden or stops replicating, with its class's defaults.
+    void Unreplicate(Mirror& Source);
+
+    bool RunCall(const ReceivedCall& Call);
+    void RemoveLeavers();
+
+    const Schema& Layouts;
+    World& Home;
+    ObjectId FirstId;
+    MirrorTable& Mirrors;
+
+    std::set<ObjectId> Placed;
+    std::set<ObjectId> Constructed;
+    std::vector<Ref<Actor>> NewActors;
+    std::vector<Ref<Object>> NewParts;
+};
+
+} // namespace troupe::net

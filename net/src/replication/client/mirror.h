@@ -1,0 +1,69 @@
+#pragma once
+
+#include "replication/format.h"
+#include "replication/schema.h"
+
+#include <map>
+#include <optional>
+#include <set>
+#include <unordered_map>
+#include <vector>
+
+namespace troupe::net {
+
+struct MirrorCell {
+    Bits Value;
+    std::vector<ObjectId> Targets; ///< Of the Refs in it.
+};
+
+/// What the server last said of one object. Frames are read into these, and only a sound one then reaches the object.
+struct Mirror {
+    ObjectId Id = ObjectId::None;
+    ObjectId Host = ObjectId::None;
+    Header What;
+    const ClassLayout* Layout = nullptr;
+    const Defaults* Usual = nullptr;      ///< What a field without a cell holds.
+    const Defaults* OfTheClass = nullptr; ///< What its constructor leaves.
+    std::map<CellKey, MirrorCell> Cells;
+    std::set<ObjectId> Parts; ///< For an actor.
+    TickNumber Tick = 0;      ///< For an actor: that of its last record.
+
+    // What the frame at hand did to it.
+    std::set<CellKey> Changed;
+    std::set<FieldIndex> Rewritten; ///< Fields that changed on the server, even if back to the same value.
+    bool IsNew = true;
+    bool Lingers = false; ///< It has departed, and is here for a call.
+    std::optional<Leave> Leaves;
+
+    bool IsActor() const { return What.What == Header::Kind::Actor; }
+    bool IsDynamic() const { return What.What == Header::Kind::Dynamic; }
+    bool IsStatic() const { return !IsActor() && !IsDynamic(); }
+};
+
+/// All of a client's mirrors, with an index of the Refs between them.
+class MirrorTable {
+public:
+    Mirror* Find(ObjectId Id);
+    const Mirror* Find(ObjectId Id) const;
+    Mirror& Add(ObjectId Id);
+    void Erase(ObjectId Id);
+    void SetHost(Mirror& Part, ObjectId Host);
+
+    /// Without a value the cell goes back to its default. Nothing is noted if that changes nothing.
+    void SetCell(Mirror& Owner, const CellKey& Key, std::optional<MirrorCell> Value);
+    /// Marks the cells with a Ref to `Target` as changed, in the objects that stay.
+    void TouchReferrers(ObjectId Target);
+    /// Whether the object, or its actor, leaves in this frame.
+    bool IsLeaving(const Mirror& Each) const;
+
+    /// What the frame at hand has touched.
+    std::set<ObjectId> Touched;
+
+private:
+    void Unlink(const CellKey& Key, const MirrorCell& Old);
+
+    std::unordered_map<ObjectId, Mirror> Mirrors;
+    std::unordered_map<ObjectId, std::set<CellKey>> Referrers;
+};
+
+} // namespace troupe::net

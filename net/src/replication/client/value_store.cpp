@@ -1,0 +1,98 @@
+#include "replication/client/value_store.h"
+
+#include "actors/lifecycle.h"
+#include "world/world_state.h"
+
+#include <unordered_map>
+
+namespace troupe::net {
+
+using namespace detail;
+
+namespace {
+
+using KeyIterator = std::set<CellKey>::const_iterator;
+
+/// An element id of 0 among the changes stands for all elements.
+void StoreElements(const Mirror& Source, const FieldLayout& Field, void* List, KeyIterator Next, KeyIterator End,
+                   const ValueCodec& Codec) {
+    const Type& Described = *Field.ValueType;
+    std::vector<ElementKey>& Keys = Described.Keys(List);
+    std::unordered_map<std::uint64_t, std::size_t> IndexOf;
+    for (std::size_t Index = 0; Index < Keys.size(); ++Index) {
+        IndexOf[Keys[Index].Id] = Index;
+        if (Next->Element == 0) Keys[Index].Id = 0;
+    }
+    for (; Next != End; ++Next) {
+        const auto Cell = Source.Cells.find(*Next);
+        const auto Known = IndexOf.find(Next->Element);
+        if (Cell == Source.Cells.end()) {
+            if (Known != IndexOf.end()) Keys[Known->second].Id = 0;
+            continue;
+        }
+        const std::size_t Index = Known == IndexOf.end() ? Keys.size() : Known->second;
+        if (Index == Keys.size()) Described.Resize(List, Index + 1);
+        BitReader In = Cell->second.Value.Open();
+        Keys[Index].Id = Next->Element;
+        if (!Described.SortedByKey) Keys[Index].Rank = ReadRank(In, Next->Element);
+        Codec.Read(In, *Described.Inner, Described.At(List, Index), Field.Bounds);
+    }
+    Described.Arrange(List);
+}
+
+} // namespace
+
+void LocalReferences::Write(BitWriter& Out, const Object* Target) {
+    const bool Known = Target && Target->GetWorld() == &Home && ToNumber(Target->GetId()) < WorldState::FirstLocalId;
+    WriteReference(Out, Known ? Target : nullptr, nullptr);
+}
+
+Object* LocalReferences::Read(BitReader& In) {
+    const ObjectId Id = ReadReference(In, Host);
+    Object* Target = ToNumber(Id) < WorldState::FirstLocalId ? Home.FindObject(Id) : nullptr;
+    if (!Target) return nullptr;
+    if (!SeesLeavers) {
+        const Mirror* Own = Mirrors.Find(Id);
+        const Mirror* OfActor = Mirrors.Find(Target->GetActor()->GetId());
+        // A static part stays when it is only hidden.
+        const bool PartGoes =
+            Own && (Own->IsStatic() ? Own->What.What == Header::Kind::DestroyedStatic : Mirrors.IsLeaving(*Own));
+        if (PartGoes || (OfActor && OfActor->Leaves) || Target->GetActor()->IsTornOff()) return nullptr;
+    }
+    Resolved.push_back(Target);
+    return Target;
+}
+
+void StoreValues(const Mirror& Source, Object& Live, const MirrorTable& Mirrors) {
+    const World& Home = *Live.GetWorld();
+    const bool Goes = Source.IsStatic() ? Mirrors.Find(Source.Host)->Leaves.has_value() : Mirrors.IsLeaving(Source);
+    LocalReferences References{Home, Mirrors, Source.Host, Goes};
+    const ValueCodec Codec{Home.GetClasses(), &References};
+
+    for (const FieldIndex Index : Source.Rewritten) {
+        Lifecycle::RememberOld(Live, *Source.Layout->Fields[Index].Member, true);
+    }
+    for (auto Next = Source.Changed.begin(); Next != Source.Changed.end();) {
+        const FieldLayout& Field = Source.Layout->Fields[Next->Field];
+        const auto End = Source.Changed.lower_bound({Source.Id, Next->Field + 1});
+        Lifecycle::RememberOld(Live, *Field.Member);
+        if (Field.IsCollection()) {
+            StoreElements(Source, Field, Field.In(Live), Next, End, Codec);
+        } else {
+            const auto Cell = Source.Cells.find(*Next);
+            BitReader In = (Cell == Source.Cells.end() ? (*Source.Usual)[Next->Field] : Cell->second.Value).Open();
+            Codec.Read(In, *Field.ValueType, Field.In(Live), Field.Bounds);
+        }
+        Next = End;
+    }
+}
+
+void MarkAllChanged(Mirror& Source, bool AsConstructed) {
+    for (const auto& [Key, Value] : Source.Cells) Source.Changed.insert(Key);
+    for (FieldIndex Index = 1; Index < Source.Layout->Fields.size(); ++Index) {
+        const bool Untouched = AsConstructed && (*Source.Usual)[Index] == (*Source.OfTheClass)[Index];
+        if (!Untouched || Source.Layout->Fields[Index].IsCollection()) Source.Changed.insert({Source.Id, Index});
+    }
+}
+
+} // namespace troupe::net

@@ -1,0 +1,129 @@
+#include "replication/schema.h"
+
+#include "objects/object_tree.h"
+#include "replication/format.h"
+#include "values/values.h"
+#include "wire/value_codec.h"
+
+namespace troupe::net {
+
+using namespace detail;
+
+namespace {
+
+/// A default object can refer only to its own parts.
+class OwnParts final : public ReferenceCodec {
+public:
+    explicit OwnParts(const Actor* InHost) : Host{InHost} {}
+    void Write(BitWriter& Out, const Object* Target) override { WriteReference(Out, Target, Host); }
+    Object* Read(BitReader&) override { return nullptr; }
+
+private:
+    const Actor* Host;
+};
+
+void AddFields(ClassLayout& Layout, const FieldLayout& Whole) {
+    if (Whole.ValueType->Form != Kind::Struct) {
+        Layout.Fields.push_back(Whole);
+        return;
+    }
+    for (const Field& Part : Whole.ValueType->Fields) {
+        AddFields(Layout, {Whole.Member, Part.ValueType, Part.LimitsWithin(Whole.Bounds), Whole.Offset + Part.Offset});
+    }
+}
+
+void AddProperties(ClassLayout& Layout) {
+    for (const MemberInfo& Member : Layout.Described->GetMembers()) {
+        if (!Member.IsReplicated()) continue;
+        const bool Polled = Member.VisibleIf || Member.Filter;
+        const auto First = static_cast<FieldIndex>(Layout.Fields.size());
+        AddFields(Layout, {&Member, Member.ValueType, Member.Bounds, 0});
+        Layout.Polled |= Polled;
+        Layout.Properties.push_back(
+            {&Member, First, static_cast<FieldIndex>(Layout.Fields.size()),
+             Polled || Member.Initial || Member.Audience != rep::Everyone || Member.ValueType->HasReferences});
+    }
+}
+
+void EncodeDefaults(const ValueCodec& Codec, const ClassLayout& Layout, const PropertyLayout& Property,
+                    const void* Value, Defaults& Out) {
+    for (FieldIndex Index = Property.First; Index < Property.End; ++Index) {
+        const FieldLayout& Field = Layout.Fields[Index];
+        if (Field.IsCollection()) continue;
+        BitWriter Encoded;
+        Codec.Write(Encoded, *Field.ValueType, Field.Within(Value), Field.Bounds);
+        Out[Index] = Bits{Encoded};
+    }
+}
+
+} // namespace
+
+bool Admits(rep::Audience Audience, bool Owns, bool Autonomous) {
+    switch (Audience) {
+    case rep::OwnerOnly: return Owns;
+    case rep::SkipOwner: return !Owns;
+    case rep::SimulatedOnly: return !Autonomous;
+    case rep::AutonomousOnly: return Autonomous;
+    case rep::Everyone: break;
+    }
+    return true;
+}
+
+Schema::Schema(ClassRegistry InClasses, std::shared_ptr<const Map> InLoaded)
+    : Classes{std::move(InClasses)}, Loaded{InLoaded ? std::move(InLoaded) : std::make_shared<Map>()},
+      Layouts(Classes.GetAll().size()) {
+    for (std::size_t Index = 0; Index < Layouts.size(); ++Index) {
+        ClassLayout& Layout = Layouts[Index];
+        Layout.Described = Classes.GetAll()[Index].get();
+        Layout.Index = Index;
+        AddProperties(Layout);
+        ByClass[Layout.Described] = &Layout;
+    }
+    for (ClassLayout& Layout : Layouts) AddDefaults(Layout);
+    for (const Placement& Placed : Loaded->Actors) AddPlacement(Placed);
+}
+
+void Schema::AddDefaults(ClassLayout& Layout) const {
+    if (!Layout.Described->GetDefaultObject()) return;
+    OwnParts References{Cast<Actor>(Layout.Described->GetDefaultObject())};
+    for (const Object* Part : StaticPartsOf(*Layout.Described)) {
+        const bool IsWhole = Layout.Parts.empty();
+        const ClassLayout& PartLayout = IsWhole ? Layout : *ByClass.at(Classes.FindByTag(StateOf(*Part).Native->Tag));
+        Layout.Parts.push_back({Part, &PartLayout});
+        Defaults& Values = Layout.PartDefaults.emplace_back(PartLayout.Fields.size());
+        for (const PropertyLayout& Property : PartLayout.Properties) {
+            EncodeDefaults({Classes, &References}, PartLayout, Property, Property.Member->In(*Part), Values);
+        }
+    }
+}
+
+void Schema::AddPlacement(const Placement& Placed) {
+    const ClassLayout& Layout = *ByClass.at(Placed.Described);
+    std::vector<Defaults>& Values = PlacedDefaults.emplace_back(Layout.PartDefaults);
+    for (const PlacedValue& Given : Placed.Values) {
+        const ClassLayout::Part& Part = Layout.Parts[Given.Ordinal];
+        for (const PropertyLayout& Property : Part.Layout->Properties) {
+            if (Property.Member != Given.Member || Property.Personal) continue;
+            const Box Value = Clone(*Given.Member->ValueType, Given.Member->In(*Part.Default));
+            Given.Store(Value.get(), {});
+            EncodeDefaults({Classes}, *Part.Layout, Property, Value.get(), Values[Given.Ordinal]);
+        }
+    }
+}
+
+const ClassLayout* Schema::FindLayout(std::uint64_t Index) const {
+    return Index < Layouts.size() && !Layouts[Index].Parts.empty() ? &Layouts[Index] : nullptr;
+}
+
+const std::vector<Defaults>& Schema::DefaultsOf(const ClassLayout& Layout,
+                                                std::optional<std::uint64_t> Placement) const {
+    return Placement ? PlacedDefaults[*Placement] : Layout.PartDefaults;
+}
+
+const Defaults& Schema::DefaultsOf(const Object& Live) const {
+    const ObjectState& State = StateOf(Live);
+    if (State.Form != ObjectKind::Actor && State.StaticOrdinal == 0) return LayoutOf(Live).PartDefaults.front();
+    return DefaultsOf(LayoutOf(*State.Host), ActorStateOf(*State.Host).Placement)[State.StaticOrdinal];
+}
+
+} // namespace troupe::net

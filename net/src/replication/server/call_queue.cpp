@@ -1,0 +1,110 @@
+#include "replication/server/call_queue.h"
+
+#include <algorithm>
+#include <set>
+
+namespace troupe::net {
+
+namespace {
+
+/// The target, if the player may see it. An actor that was set aside comes back under another id, as a stranger.
+const Object* FindVisibleTarget(const Viewer& Player, const CallData& Data) {
+    const Object* Live = Data.Live.Get();
+    return Live && Live->GetId() == Data.Target && CanSee(Player, *Live) ? Live : nullptr;
+}
+
+bool IsUnder(const Actor* Live, const Actor* Owner) {
+    while (Live && Live != Owner) Live = Live->GetOwner();
+    return Live != nullptr;
+}
+
+} // namespace
+
+bool CallQueue::Add(std::shared_ptr<const CallData> Data) {
+    const ObjectId Host = Data->Live->GetActor()->GetId();
+    if (!Data->Rpc->Reliable) {
+        if (Unreliable.size() < MaxQueuedCalls) Unreliable.push_back({std::move(Data), Host});
+        return true;
+    }
+    ReliableBits += Data->Encoded.GetLength();
+    Reliable.push_back({std::move(Data), Host});
+    return Reliable.size() <= MaxQueuedCalls && ReliableBits / 8 <= MaxQueuedCallBytes;
+}
+
+void CallQueue::DropCallsOn(ObjectId Newborn) {
+    const auto IsOnIt = [Newborn](const QueuedCall& Call) {
+        return Call.Sequence == 0 && Call.Host == Newborn && Call.Data->Target >= Newborn;
+    };
+    for (const QueuedCall& Call : Reliable) {
+        if (IsOnIt(Call)) ReliableBits -= Call.Data->Encoded.GetLength();
+    }
+    std::erase_if(Reliable, IsOnIt);
+    std::erase_if(Unreliable, IsOnIt);
+}
+
+std::vector<const Actor*> CallQueue::FindHostsUnder(const Viewer& Player, const Actor* Narrowed) {
+    std::vector<const Actor*> Hosts;
+    for (auto* Calls : {&Reliable, &Unreliable}) {
+        for (QueuedCall& Call : *Calls) {
+            const Object* Live = Call.Data->Live.Get();
+            if (!Live || (Narrowed && !IsUnder(Live->GetActor(), Narrowed))) continue;
+            if (FindVisibleTarget(Player, *Call.Data)) {
+                Call.Host = Live->GetActor()->GetId();
+                Hosts.push_back(Live->GetActor());
+            }
+        }
+    }
+    std::ranges::sort(Hosts, {}, &Actor::GetId);
+    Hosts.erase(std::ranges::unique(Hosts).begin(), Hosts.end());
+    return Hosts;
+}
+
+void CallQueue::KeepRemains(ObjectId Host, const Image& Shared, const Image& Personal) {
+    CellsByObject Visible;
+    for (const Image* Source : {&Shared, &Personal}) {
+        for (const Cell& Each : Source->GetCells()) {
+            if (Each.Present) Visible[Each.Key.Owner].push_back(Each);
+        }
+    }
+    for (auto& [Id, Cells] : Visible) {
+        std::ranges::sort(Cells, {}, &Cell::Key);
+        Remains[Host][Id] = std::move(Cells);
+    }
+}
+
+Bits CallQueue::EncodeRemains(ObjectId Host, const Viewer& Player, const World* Home) const {
+    std::vector<Cell> Gone;
+    if (const auto Kept = Remains.find(Host); Kept != Remains.end()) {
+        for (const auto& [Id, Cells] : Kept->second) {
+            const Object* Live = Home ? Home->FindObject(Id) : nullptr;
+            if (!Live || !CanSee(Player, *Live)) Gone.insert(Gone.end(), Cells.begin(), Cells.end());
+        }
+    }
+    BitWriter Out;
+    WriteRecord(Out, Host, Gone, {}, NoBaseline);
+    return Bits{Out};
+}
+
+void CallQueue::Prepare(const Viewer& Player, bool WorldIsGone, TickNumber Tick) {
+    std::set<ObjectId> Needed;
+    for (auto* Calls : {&Reliable, &Unreliable}) {
+        for (QueuedCall& Call : *Calls) {
+            const bool Due = Call.Data->Tick <= Tick;
+            if (Due && Call.Sequence == 0 && Calls == &Reliable) Call.Sequence = ++LastSequence;
+            const Object* Live = WorldIsGone ? nullptr : FindVisibleTarget(Player, *Call.Data);
+            Call.Departed = !Live;
+            if (Live) Call.Host = Live->GetActor()->GetId();
+            if (!Remains.empty() && (Call.Departed || (Live && HasPolledOuter(*Live)))) Needed.insert(Call.Host);
+        }
+    }
+    std::erase_if(Remains, [&Needed](const auto& Kept) { return !Needed.contains(Kept.first); });
+}
+
+void CallQueue::Acknowledge(std::uint64_t UpToSequence) {
+    while (!Reliable.empty() && Reliable.front().Sequence != 0 && Reliable.front().Sequence <= UpToSequence) {
+        ReliableBits -= Reliable.front().Data->Encoded.GetLength();
+        Reliable.pop_front();
+    }
+}
+
+} // namespace troupe::net

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "replication/format.h"
+#include "replication/server/replica.h"
+
+#include <deque>
+#include <map>
+#include <memory>
+#include <vector>
+
+namespace troupe::net {
+
+/// One call of the game's, which all its recipients share.
+struct CallData {
+    const detail::MemberInfo* Rpc = nullptr;
+    Ref<Object> Live;
+    ObjectId Target = ObjectId::None;
+    detail::Box Arguments;
+    Bits Encoded; ///< With every Ref null.
+    TickNumber Tick = 0;
+    std::uint64_t Order = 0;
+};
+
+struct QueuedCall {
+    std::shared_ptr<const CallData> Data;
+    ObjectId Host = ObjectId::None; ///< The actor in which this client could last see the target.
+    std::uint64_t Sequence = 0;     ///< Given once its tick is committed.
+    bool Departed = false;          ///< The client may no longer see the target.
+};
+
+/// The calls that one client is owed, and the last visible state of those of their targets that have departed.
+class CallQueue {
+public:
+    /// False if the client has fallen too far behind.
+    bool Add(std::shared_ptr<const CallData> Data);
+    /// Drops the calls on an actor that no client will ever have.
+    void DropCallsOn(ObjectId Newborn);
+
+    /// The actors whose state a call would need, if the client now lost sight of `Narrowed` or of what it owns.
+    std::vector<const Actor*> FindHostsUnder(const Viewer& Player, const Actor* Narrowed);
+    /// Keeps the state that the client may see of `Host` now, beside that of parts which have already departed.
+    void KeepRemains(ObjectId Host, const Image& Shared, const Image& Personal);
+    /// A record of what was kept and is no longer visible. `Home` is null once the world is gone.
+    Bits EncodeRemains(ObjectId Host, const Viewer& Player, const World* Home) const;
+
+    /// Numbers the calls up to `Tick`, and notes which targets have departed.
+    void Prepare(const Viewer& Player, bool WorldIsGone, TickNumber Tick);
+    void Acknowledge(std::uint64_t UpToSequence);
+
+    std::deque<QueuedCall> Reliable;
+    std::deque<QueuedCall> Unreliable;
+
+private:
+    using CellsByObject = std::map<ObjectId, std::vector<Cell>>;
+
+    std::map<ObjectId, CellsByObject> Remains;
+    std::uint64_t LastSequence = 0;
+    std::size_t ReliableBits = 0;
+};
+
+} // namespace troupe::net

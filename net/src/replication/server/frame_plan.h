@@ -1,0 +1,102 @@
+#pragma once
+
+#include "replication/server/call_queue.h"
+#include "replication/server/client_view.h"
+
+#include <map>
+#include <unordered_map>
+#include <unordered_set>
+#include <vector>
+
+namespace troupe::net {
+
+/// The room that one tick gives one client, in bits.
+struct Allowance {
+    std::size_t Frame = 0;  ///< What a frame can hold and still get through.
+    std::size_t Budget = 0; ///< No further state is added past this. Calls, and what they need, ignore it.
+    std::size_t Bulk = 0;   ///< Likewise for a new bulk; 0 while an earlier one is waiting to be sent.
+};
+
+/// What a frame or a bulk carries.
+struct Body {
+    std::vector<Pending*> Entries;
+    std::map<ObjectId, Bits> Remains;
+    std::map<std::uint64_t, WireCall> Calls; ///< By the order in which the game made them.
+    std::uint64_t LastSequence = 0;
+    std::size_t Length = 0;
+
+    bool IsEmpty() const { return Entries.empty() && Calls.empty(); }
+    void Clear();
+};
+
+/// Chooses what one client gets in one tick. It works in units that cannot be split without breaking the contract: an
+/// actor with those linked to it, a call with its target and arguments. Each goes in the frame, in a bulk, or waits.
+class FramePlan {
+public:
+    struct Context {
+        const World* Home = nullptr; ///< Null once the world is gone: then only calls are left to send.
+        TickNumber Tick = 0;
+        Allowance Room;
+        bool NeedsEssentials = false;
+        bool CallsAreInBulk = false;
+    };
+
+    FramePlan(const Schema& InLayouts, const Viewer& InPlayer, ClientView& InView, CallQueue& InCalls)
+        : Layouts{InLayouts}, Player{InPlayer}, View{InView}, Calls{InCalls} {}
+
+    void Make(const Context& InNow);
+
+    Body Frame;
+    Body Bulk;
+    /// Whether a client that applies this frame has the viewer's essentials.
+    bool HasEssentials = false;
+
+private:
+    enum class Place : std::uint8_t { Waiting, InFrame, InBulk };
+    enum class Urgency : std::uint8_t { Forced, WithinBudget };
+
+    struct Unit : Body {
+        std::vector<ObjectId> ToVisit;
+        std::unordered_set<ObjectId> Visited;
+        std::size_t CallsEnd = 0;  ///< It has the reliable calls from NextCall up to here.
+        bool LeansOnFrame = false; ///< It needs something that is already in the frame, so it cannot go in a bulk.
+    };
+
+    void Reset();
+    bool PlaceEssentials();
+    void PlaceReliableCalls();
+    void PlaceUnreliableCalls();
+    void PlaceState();
+    bool PlaceActor(Pending& Entry);
+    bool IsAlone(const Pending& Entry) const;
+    bool WouldAllFit();
+
+    void StartUnit();
+    /// Adds all that the unit needs. False if some of that cannot be sent yet.
+    bool CompleteUnit();
+    bool Visit(ObjectId Id);
+    bool AddCallsUpTo(std::size_t End);
+    void AddCall(const QueuedCall& Call);
+    Place PlaceUnit(Urgency How, bool MayGoInBulk);
+    Place Choose(std::size_t Length, Urgency How, bool MayGoInBulk, bool IsArrival);
+
+    std::size_t LengthOf(const Pending& Entry);
+    Place& PlaceOf(const Pending& Entry) { return Places[static_cast<std::size_t>(&Entry - View.GetPending().data())]; }
+
+    const Schema& Layouts;
+    const Viewer& Player;
+    ClientView& View;
+    CallQueue& Calls;
+
+    Context Now;
+    Unit Current;
+    std::vector<Place> Places;
+    std::vector<Pending*> ByWaiting;
+    /// The end of a departed target must not overtake its call: by actor, the calls that it must not go without.
+    std::unordered_map<ObjectId, std::size_t> Pins;
+    std::unordered_multimap<ObjectId, ObjectId> Tied;
+    std::size_t NextCall = 0;
+    bool StateHadATurn = false;
+};
+
+} // namespace troupe::net

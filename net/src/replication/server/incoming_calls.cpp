@@ -1,0 +1,61 @@
+#include "replication/server/server_stream.h"
+
+namespace troupe::net {
+
+using namespace detail;
+
+namespace {
+
+/// A client can name only what it may see. Any other id reads null, as one of a destroyed object does.
+class NamedByClient final : public ReferenceCodec {
+public:
+    NamedByClient(const StreamSource& InSource, const Viewer& InPlayer) : Source{InSource}, Player{InPlayer} {}
+
+    void Write(BitWriter&, const Object*) override {}
+    Object* Read(BitReader& In) override {
+        Object* Target = Source.Home->FindObject(ReadReference(In, ObjectId::None));
+        return Target && CanName(Player, *Target, Source.Layouts.GetMap()) ? Target : nullptr;
+    }
+
+private:
+    const StreamSource& Source;
+    const Viewer& Player;
+};
+
+} // namespace
+
+void ServerStream::ReceiveCalls(ByteSpan Data, bool AsBulk) {
+    BitReader In{Data};
+    if (!ReadEpoch(In, Source->Current, AsBulk)) return;
+    const std::vector<WireCall> Received = ReadCalls(In);
+    if (!In.IsOk()) Link.Close({CloseReason::BadData, "the client sent calls that cannot be read"});
+    for (const WireCall& Call : Received) {
+        if (!IsOpen() || !Source->Home) return;
+        if (Call.Sequence > LastCallReceived + 1) {
+            Link.Close({CloseReason::BadData, "the client skipped a reliable call"});
+        } else if (Call.Sequence == 0 || Call.Sequence > LastCallReceived) {
+            LastCallReceived = std::max(LastCallReceived, Call.Sequence);
+            RunCall(Call);
+        }
+    }
+}
+
+void ServerStream::RunCall(const WireCall& Call) {
+    // An honest client's call may cross the destruction of its target, or a change of owner.
+    Object* Target = Source->Home->FindObject(Call.Target);
+    if (!Target || !CanSee(Player, *Target) || !Standing{Player, *Target->GetActor()}.Owns) return;
+
+    const MemberInfo* Rpc = Call.FindIn(*Target, true);
+    NamedByClient References{*Source, Player};
+    const Box Arguments = Rpc ? Call.Decode(*Rpc, {Source->Layouts.GetClasses(), &References}) : nullptr;
+    if (!Arguments) {
+        Link.Close({CloseReason::BadData, fmt::format("the client sent a malformed call to {}", Target->GetPath())});
+    } else if (Rpc->Validator && !Rpc->Validator(*Target, Arguments.get())) {
+        Link.Close({CloseCode::FailedValidation,
+                    fmt::format("the call to {}.{} failed its validation", Target->GetPath(), Rpc->Name)});
+    } else {
+        Rpc->Handler(*Target, Arguments.get());
+    }
+}
+
+} // namespace troupe::net

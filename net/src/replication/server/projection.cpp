@@ -1,0 +1,230 @@
+#include "replication/server/projection.h"
+
+#include "objects/object_tree.h"
+#include "replication/format.h"
+
+#include <algorithm>
+
+namespace troupe::net {
+
+using namespace detail;
+
+void VisibleReferences::Write(BitWriter& Out, const Object* Target) {
+    // A Ref may lead into another world of the same process.
+    const bool Here = Target && Player && Player->Owner && Target->GetWorld() == Player->Owner->GetWorld();
+    if (Here && Mentioned) Mentioned->push_back(Target);
+    WriteReference(Out, Here && CanName(*Player, *Target, Layouts.GetMap()) ? Target : nullptr, Host);
+}
+
+/// One update of one image: a personal one if it has a player.
+class Projection::Pass {
+public:
+    Pass(Projection& InOwner, Image& InCells, const Actor& InHost, const Viewer* Player, TickNumber InNow)
+        : Owner{InOwner}, Cells{InCells}, Host{InHost}, Now{InNow},
+          References{Owner.Layouts, Player, &Host, &Owner.Mentioned}, Codec{Owner.Layouts.GetClasses(), &References} {
+        Owner.Present.clear();
+    }
+
+    void Share(SharedState& Shared, const Object& Live, bool Conditional) {
+        if (!Live.GetIsReplicated()) return;
+        Conditional |= &Live != &Host && HasCondition(Live);
+        Shared.Polled |= Owner.Layouts.LayoutOf(Live).Polled || HasPolledCondition(Live);
+        if (const auto Ordinal = StateOf(Live).StaticOrdinal) Shared.StaticReplicates[Ordinal] = true;
+        if (!Conditional) ShareProperties(Live, SetHeader(Live));
+        for (const auto& Child : StateOf(Live).Children) Share(Shared, *Child, Conditional);
+    }
+
+    /// True if a personal property was written.
+    bool ShareProperties(const Object& Live, bool All) {
+        bool Personal = false;
+        const ClassLayout& Layout = Owner.Layouts.LayoutOf(Live);
+        for (const PropertyLayout& Property : Layout.Properties) {
+            if (!All && !StateOf(Live).Written.Contains(Property.Member->Index)) continue;
+            Personal |= Property.Personal;
+            if (!Property.Personal) SetProperty(Live, Layout, Property, nullptr, false);
+        }
+        return Personal;
+    }
+
+    void MarkDestroyed(ObjectId Part) {
+        Owner.Scratch.Clear();
+        Header{.What = Header::Kind::DestroyedStatic, .Placement = {}}.Write(Owner.Scratch, Host.GetId());
+        Cells.Set({Part}, Bits{Owner.Scratch}, Now).Kept = true;
+    }
+
+    struct Audience {
+        PersonalState& State;
+        const SharedState& Shared;
+        Standing Stands;
+        Occasion Why;
+    };
+
+    void Personalise(const Audience& For, const Object& Live, bool Conditional) {
+        if (&Live != &Host && !For.Stands.Admits(Live)) return;
+        Conditional |= &Live != &Host && HasCondition(Live);
+        bool Fresh = For.Why == Occasion::Arrival;
+        if (Conditional) {
+            Fresh |= SetHeader(Live);
+        } else {
+            Owner.Present.push_back(Live.GetId());
+            const Cell* Known = For.Shared.Cells.Find({Live.GetId()});
+            Fresh |= !Known || Known->Stamp == Now;
+        }
+        const ClassLayout& Layout = Owner.Layouts.LayoutOf(Live);
+        for (const PropertyLayout& Property : Layout.Properties) {
+            if (Conditional || Property.Personal) {
+                PersonaliseProperty(For, Live, Property, Fresh);
+            } else if (Fresh) {
+                // It has just lost a condition, and the shared image has this from now on.
+                Cells.Sweep(Live.GetId(), Property.First, Property.End, Now);
+            }
+        }
+        for (const auto& Child : StateOf(Live).Children) Personalise(For, *Child, Conditional);
+    }
+
+    /// Removes the objects that this pass did not come across.
+    void Finish() {
+        std::ranges::sort(Owner.Present);
+        Cells.KeepOnly(Owner.Present);
+        // The loop only changes cells in place.
+        for (const Cell& Each : Cells.GetCells()) {
+            if (Each.Key.Field != HeaderField || !Each.Present) continue;
+            Cells.Sweep(Each.Key.Owner, HeaderField, HeaderField + 1, Now);
+            if (!Each.Present) Cells.Find(Each.Key)->LivesOn = Host.GetWorld()->FindObject(Each.Key.Owner) != nullptr;
+        }
+    }
+
+private:
+    /// True if the object is new to this image, or has moved, in this tick.
+    bool SetHeader(const Object& Live) {
+        Header Made;
+        Made.ClassIndex = Owner.Layouts.LayoutOf(Live).Index;
+        if (&Live == &Host) {
+            Made.Placement = ActorStateOf(Host).Placement;
+        } else {
+            Made.What = StateOf(Live).StaticOrdinal != 0 ? Header::Kind::Static : Header::Kind::Dynamic;
+            Made.Outer = Live.GetOuter()->GetId();
+        }
+        Owner.Scratch.Clear();
+        Made.Write(Owner.Scratch, Host.GetId());
+        Cell& Stored = Cells.Set({Live.GetId()}, Bits{Owner.Scratch}, Now);
+        Stored.Kept = true;
+        Owner.Present.push_back(Live.GetId());
+        return Stored.Stamp == Now;
+    }
+
+    void PersonaliseProperty(const Audience& For, const Object& Live, const PropertyLayout& Property, bool Fresh) {
+        const MemberInfo& Member = *Property.Member;
+        const CellKey Key{Live.GetId(), Property.First};
+        const bool Written = StateOf(Live).Written.Contains(Member.Index);
+        const bool Admitted = For.Stands.Admits(Live, Member);
+        const bool FollowsOwner = Member.Initial == rep::InitialOrOwner;
+        const bool LostAsOwner = FollowsOwner && !Fresh && For.State.WasOwner && !For.Stands.Owns;
+        const bool HasCells = Cells.HasAny(Key.Owner, Property.First, Property.End);
+
+        if (!Admitted || LostAsOwner) Cells.Sweep(Key.Owner, Property.First, Property.End, Now);
+        if (Member.Initial) {
+            if (!Admitted || Fresh || (FollowsOwner && For.Stands.Owns)) {
+                // The cells are stale if it was frozen.
+                Fresh |= For.State.Frozen.erase(Key) != 0;
+            } else if (Written || LostAsOwner) {
+                For.State.Frozen.insert(Key);
+            }
+            if (For.State.Frozen.contains(Key)) return;
+        }
+        const bool RefsMayDiffer = Member.ValueType->HasReferences && For.Why != Occasion::Farewell;
+        if (Admitted && (Fresh || Written || RefsMayDiffer || Member.Filter || !HasCells)) {
+            SetProperty(Live, Owner.Layouts.LayoutOf(Live), Property, For.Stands.Controller, RefsMayDiffer);
+        }
+    }
+
+    void SetProperty(const Object& Live, const ClassLayout& Layout, const PropertyLayout& Property,
+                     const Actor* Controller, bool RefsMayDiffer) {
+        const MemberInfo& Member = *Property.Member;
+        if (Member.ValueType->IsCollection()) {
+            SetElements(Live, Member, Property.First, Controller, RefsMayDiffer);
+            return;
+        }
+        const Defaults& Usual = Owner.Layouts.DefaultsOf(Live);
+        for (FieldIndex Index = Property.First; Index < Property.End; ++Index) {
+            const FieldLayout& Field = Layout.Fields[Index];
+            Owner.Scratch.Clear();
+            Codec.Write(Owner.Scratch, *Field.ValueType, Field.Within(Member.In(Live)), Field.Bounds);
+            Bits Value{Owner.Scratch};
+            // Under a game's own condition the cell is also how the client knows that it may see the property.
+            if (Value == Usual[Index] && !Member.VisibleIf) {
+                Cells.Clear({Live.GetId(), Index}, Now);
+            } else {
+                Cells.Set({Live.GetId(), Index}, std::move(Value), Now).SendsStamp = Member.NotifyAlways;
+            }
+        }
+    }
+
+    void SetElements(const Object& Live, const MemberInfo& Member, FieldIndex Field, const Actor* Controller,
+                     bool RefsMayDiffer) {
+        const Type& List = *Member.ValueType;
+        const std::vector<ElementKey>& Keys = List.KeysOf(Member.In(Live));
+        for (std::size_t Index = 0; Index < Keys.size(); ++Index) {
+            const void* Element = List.At(Member.In(Live), Index);
+            if (Member.Filter && !(Controller && Member.Filter(Live, Element, *Controller))) continue;
+            const CellKey Key{Live.GetId(), Field, Keys[Index].Id};
+            Cell* Stored = Cells.Find(Key);
+            if (!Stored || !Stored->Present || Stored->Version != Keys[Index].Version || RefsMayDiffer) {
+                Owner.Scratch.Clear();
+                if (!List.SortedByKey) WriteRank(Owner.Scratch, Keys[Index]);
+                Codec.Write(Owner.Scratch, *List.Inner, Element, Member.Bounds);
+                Stored = &Cells.Set(Key, Bits{Owner.Scratch}, Now);
+                Stored->Version = Keys[Index].Version;
+                Stored->SendsStamp = Member.NotifyAlways;
+            }
+            Stored->Kept = true;
+        }
+        Cells.Sweep(Live.GetId(), Field, Field + 1, Now);
+    }
+
+    Projection& Owner;
+    Image& Cells;
+    const Actor& Host;
+    TickNumber Now;
+    VisibleReferences References;
+    ValueCodec Codec;
+};
+
+void Projection::UpdateShared(SharedState& Shared, const Actor& Live, TickNumber Now) {
+    const std::vector<ClassLayout::Part>& Parts = Layouts.LayoutOf(Live).Parts;
+    for (std::size_t Ordinal = Shared.StaticReplicates.size(); Ordinal < Parts.size(); ++Ordinal) {
+        Shared.StaticReplicates.push_back(Parts[Ordinal].Default->GetIsReplicated());
+    }
+    Pass Update{*this, Shared.Cells, Live, nullptr, Now};
+    for (std::size_t Ordinal = 1; Ordinal < Parts.size(); ++Ordinal) {
+        const ObjectId Part = StaticId(Live.GetId(), Ordinal);
+        if (Live.GetWorld()->FindObject(Part)) {
+            Shared.StaticReplicates[Ordinal] = false;
+        } else if (Shared.StaticReplicates[Ordinal]) {
+            Update.MarkDestroyed(Part);
+        }
+    }
+    Shared.Polled = false;
+    Update.Share(Shared, Live, false);
+    Update.Finish();
+}
+
+bool Projection::UpdateShared(SharedState& Shared, const Object& Written, TickNumber Now) {
+    const Cell* Known = Shared.Cells.Find({Written.GetId()});
+    if (!Known || !Known->Present) return Written.GetIsReplicated();
+    return Pass{*this, Shared.Cells, *Written.GetActor(), nullptr, Now}.ShareProperties(Written, false);
+}
+
+void Projection::UpdatePersonal(PersonalState& Personal, const SharedState& Shared, const Actor& Live,
+                                const Viewer& Player, Occasion Why, TickNumber Now) {
+    Mentioned.clear();
+    const Standing Stands{Player, Live};
+    Pass Update{*this, Personal.Cells, Live, &Player, Now};
+    Update.Personalise({Personal, Shared, Stands, Why}, Live, false);
+    Update.Finish();
+    std::erase_if(Personal.Frozen,
+                  [this](const CellKey& Key) { return !std::ranges::binary_search(Present, Key.Owner); });
+    Personal.WasOwner = Stands.Owns;
+}
+
+} // namespace troupe::net

@@ -1,0 +1,82 @@
+#pragma once
+
+#include "replication/schema.h"
+#include "replication/server/image.h"
+#include "replication/server/visibility.h"
+#include "wire/value_codec.h"
+
+#include <set>
+#include <vector>
+
+namespace troupe::net {
+
+/// What of an actor is the same for every client that sees it.
+struct SharedState {
+    Image Cells;
+    /// By ordinal, whether each static part replicated when it was last seen: only then do clients hear of its end.
+    std::vector<bool> StaticReplicates;
+    bool Polled = false;
+};
+
+/// What of an actor depends on one client: all that has a condition, a filter or a Ref in it.
+struct PersonalState {
+    Image Cells;
+    /// Initial properties that were written after they arrived.
+    std::set<CellKey> Frozen;
+    bool WasOwner = false;
+
+    bool IsEmpty() const { return Cells.GetCells().empty() && Frozen.empty(); }
+};
+
+/// Writes the Refs that a player may have, and null for the others.
+class VisibleReferences final : public ReferenceCodec {
+public:
+    /// Without a player all are null. `Mentioned` gets each target, whether it is visible or not.
+    VisibleReferences(const Schema& InLayouts, const Viewer* InPlayer, const Actor* InHost,
+                      std::vector<const Object*>* InMentioned)
+        : Layouts{InLayouts}, Player{InPlayer}, Host{InHost}, Mentioned{InMentioned} {}
+
+    void Write(BitWriter& Out, const Object* Target) override;
+    Object* Read(BitReader&) override { return nullptr; }
+
+private:
+    const Schema& Layouts;
+    const Viewer* Player;
+    const Actor* Host;
+    std::vector<const Object*>* Mentioned;
+};
+
+/// Encodes live objects into images. It looks only at what was written, is new, or can differ between clients.
+class Projection {
+public:
+    /// Why a personal image is brought up to date.
+    enum class Occasion : std::uint8_t {
+        Arrival,
+        Change,
+        Farewell, ///< Unwritten Refs stay as they are, so that actors that end together can still read each other.
+    };
+
+    explicit Projection(const Schema& InLayouts) : Layouts{InLayouts} {}
+
+    /// Follows a change in which parts the actor has, and all writes.
+    void UpdateShared(SharedState& Shared, const Actor& Live, TickNumber Now);
+    /// Follows the writes to one object. True if personal images must follow too.
+    bool UpdateShared(SharedState& Shared, const Object& Written, TickNumber Now);
+
+    /// Follows all that can change what a player sees of a visible actor. The shared state must be up to date.
+    void UpdatePersonal(PersonalState& Personal, const SharedState& Shared, const Actor& Live, const Viewer& Player,
+                        Occasion Why, TickNumber Now);
+
+    /// The targets of the Refs that the last UpdatePersonal looked at.
+    std::span<const Object* const> GetMentioned() const { return Mentioned; }
+
+private:
+    class Pass;
+
+    const Schema& Layouts;
+    BitWriter Scratch;
+    std::vector<ObjectId> Present;
+    std::vector<const Object*> Mentioned;
+};
+
+} // namespace troupe::net

@@ -1,0 +1,99 @@
+#include "replication/server_replicator.h"
+
+#include "replication/server/replica_table.h"
+#include "world/world_state.h"
+
+namespace troupe::net {
+
+using namespace detail;
+
+/// Turns what the world reports in the middle of a tick into work for the table and the streams.
+class ServerReplicator::Implementation final : public NetSink {
+public:
+    Implementation(World& InHome, std::shared_ptr<const Map> Loaded, Epoch Current)
+        : Home{InHome}, Source{std::make_shared<StreamSource>(InHome, std::move(Loaded), Current)}, Table{*Source} {
+        Source->OnStreamGone = [this](ServerStream& Stream) { Table.RemoveStream(Stream); };
+        StateOf(Home).Sink = this;
+    }
+
+    ~Implementation() override {
+        for (ServerStream* Stream : Table.GetStreams()) Stream->View.ForgetAllButFarewells();
+        StateOf(Home).Sink = nullptr;
+        Source->Committed = Table.Now();
+        Source->Home = nullptr;
+        Source->OnStreamGone = nullptr;
+    }
+
+    std::unique_ptr<ClientStream> AddClient(Connection& Link, Viewer Player) {
+        auto Stream = std::make_unique<ServerStream>(Source, Link, std::move(Player));
+        Table.AddStream(*Stream);
+        return Stream;
+    }
+
+    void Commit() { Table.Commit(); }
+
+    CallResult Send(Object& Target, const MemberInfo& Rpc, Box Arguments) override {
+        VisibleReferences Nulls{Source->Layouts, nullptr, nullptr, nullptr};
+        Bits Encoded = EncodeArguments(Rpc, Arguments.get(), {Source->Layouts.GetClasses(), &Nulls});
+        const auto Data = std::make_shared<const CallData>(CallData{&Rpc, &Target, Target.GetId(), std::move(Arguments),
+                                                                    std::move(Encoded), Table.Now(), ++CallCount});
+        WarnIfTooLarge(Target, Rpc, Data->Encoded);
+
+        const bool ToAll = Rpc.Role == MemberKind::MulticastRpc;
+        bool Queued = false;
+        for (ServerStream* Stream : Table.GetStreams()) {
+            if (!ToAll && !Standing{Stream->Player, *Target.GetActor()}.Owns) continue;
+            if (!CanSee(Stream->Player, Target)) continue;
+            Stream->QueueCall(Data);
+            if (HasPolledOuter(Target)) Table.KeepRemains(*Stream, *Target.GetActor());
+            Queued = true;
+        }
+        return Queued || ToAll ? CallResult::Sent : CallResult::NotVisible;
+    }
+
+    void BeforeNarrowing(Actor& Host) override {
+        for (ServerStream* Stream : Table.GetStreams()) {
+            for (const Actor* Each : Stream->Calls.FindHostsUnder(Stream->Player, &Host)) {
+                Table.KeepRemains(*Stream, *Each);
+            }
+        }
+    }
+
+    void OnActorLeaving(Actor& Leaver) override {
+        BeforeNarrowing(Leaver);
+        if (!Table.Has(Leaver) && !StateOf(Home).TearingDown) {
+            for (ServerStream* Stream : Table.GetStreams()) Stream->Calls.DropCallsOn(Leaver.GetId());
+        }
+        Table.Remove(Leaver, ReasonOf(Leaver));
+    }
+
+    void OnMoved(Object& Moved, Actor& From) override {
+        for (ServerStream* Stream : Table.GetStreams()) {
+            Stream->View.NoteMove(Moved.GetId(), From.GetId(), Moved.GetActor()->GetId(), Table.Now());
+        }
+    }
+
+private:
+    Leave ReasonOf(const Actor& Leaver) const {
+        if (StateOf(Home).TearingDown) return Leave::Travel;
+        return Leaver.IsBeingDestroyed() ? Leave::Destroyed : Leave::TornOff;
+    }
+
+    World& Home;
+    std::shared_ptr<StreamSource> Source;
+    ReplicaTable Table;
+    std::uint64_t CallCount = 0;
+};
+
+ServerReplicator::ServerReplicator(World& Home, std::shared_ptr<const Map> Loaded, ObjectId /*FirstId*/, Epoch Current)
+    : Inner{std::make_unique<Implementation>(Home, std::move(Loaded), Current)} {}
+
+ServerReplicator::~ServerReplicator() = default;
+
+std::unique_ptr<ClientStream> ServerReplicator::AddClient(Connection& Link, Viewer Player) {
+    return Inner->AddClient(Link, std::move(Player));
+}
+
+void ServerReplicator::Commit() { Inner->Commit(); }
+
+} // namespace troupe::net

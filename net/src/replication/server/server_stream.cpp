@@ -1,0 +1,145 @@
+#include "replication/server/server_stream.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace troupe::net {
+
+namespace {
+constexpr Seconds TimeSampleInterval{0.2};
+} // namespace
+
+ServerStream::ServerStream(std::shared_ptr<StreamSource> InSource, Connection& InLink, Viewer InPlayer)
+    : Player{std::move(InPlayer)}, Source{std::move(InSource)}, Link{InLink},
+      Plan{Source->Layouts, Player, View, Calls} {}
+
+ServerStream::~ServerStream() {
+    if (Source->OnStreamGone) Source->OnStreamGone(*this);
+}
+
+void ServerStream::QueueCall(std::shared_ptr<const CallData> Data) {
+    if (IsOpen() && !Calls.Add(std::move(Data))) {
+        Link.Close({CloseCode::TooSlow, "the client could not keep up with the server's reliable calls"});
+    }
+}
+
+const ServerStream::SentFrame* ServerStream::FindSent(FrameNumber Number) const {
+    const SentFrame& Slot = Sent[Number % Sent.size()];
+    return Number != 0 && Slot.Number == Number ? &Slot : nullptr;
+}
+
+void ServerStream::TakeAcks() {
+    const FrameAcks Acks = Link.GetFrameAcks();
+    const std::uint64_t Delivered = Link.GetMessagesDelivered();
+    if (Acks.Newest == NewestAcked && Delivered == KnownDelivered) return;
+    KnownDelivered = Delivered;
+
+    if (const SentFrame* Frame = Acks.Newest > NewestAcked ? FindSent(Acks.Newest) : nullptr) {
+        Pace.OnFrameAcknowledged();
+        AckedTick = Frame->Tick;
+        HasEssentials |= Frame->HadEssentials;
+        Calls.Acknowledge(Frame->LastSequence);
+    }
+    NewestAcked = Acks.Newest;
+    if (CallBulk != 0 && CallBulk <= Delivered) {
+        Calls.Acknowledge(CallBulkSequence);
+        CallBulk = 0;
+    }
+    const auto TickOf = [this](FrameNumber Number) { return FindSent(Number) ? FindSent(Number)->Tick : NoBaseline; };
+    View.TakeAcks(Acks, TickOf, Delivered);
+}
+
+void ServerStream::Send(Seconds Now) {
+    if (!IsOpen()) {
+        Link.Flush(Now);
+        return;
+    }
+    TakeAcks();
+    const TickNumber Tick = Source->Committed;
+    Calls.Prepare(Player, !Source->Home, Tick);
+    const Allowance Room = Pace.Begin(Now, Player.BytesPerSecond, Link, LastBulk > KnownDelivered);
+    Plan.Make({Source->Home, Tick, Room, !HasEssentials, CallBulk != 0});
+    std::erase_if(Calls.Unreliable, [Tick](const QueuedCall& Call) { return Call.Data->Tick <= Tick; });
+
+    if (!Plan.Bulk.IsEmpty()) SendBulk();
+    const std::size_t FrameSize = SendFrame(Now);
+    Pace.SpendOnMessages(Link.Flush(Now, Pace.SpendOnFrame(FrameSize)));
+}
+
+void ServerStream::SendBulk() {
+    Out.Clear();
+    WriteEpoch(Out, Source->Current, true);
+    Out.WriteNumber(Source->Committed, TickOrder);
+    WriteBody(Plan.Bulk);
+    LastBulk = Link.SendMessage(Out.CopyBytes());
+    LastBulkTick = Source->Committed;
+    for (Pending* Entry : Plan.Bulk.Entries) {
+        Entry->Bulk = LastBulk;
+        Entry->BulkTick = LastBulkTick;
+    }
+    if (Plan.Bulk.LastSequence != 0) {
+        CallBulk = LastBulk;
+        CallBulkSequence = Plan.Bulk.LastSequence;
+    }
+}
+
+std::size_t ServerStream::SendFrame(Seconds Now) {
+    const bool Complete = Source->Home && Plan.Frame.Entries.size() == View.GetPending().size();
+    const bool BulkNeedsAFrame = AckedTick < LastBulkTick;
+    const bool EndsLag = Complete && (!KnownComplete || NewestAcked < MustReach);
+    const bool Needed = !Plan.Frame.IsEmpty() || BulkNeedsAFrame || EndsLag || Link.WantsKeepAlive(Now);
+    const bool WasComplete = std::exchange(KnownComplete, Complete);
+    if (!Needed) return 0;
+
+    Out.Clear();
+    WriteEpoch(Out, Source->Current, false);
+    Out.WriteNumber(Source->Committed, TickOrder);
+    Out.WriteBool(Complete);
+    const bool WithTime = Source->Home && (!HasEssentials || Now - TimeSentAt >= TimeSampleInterval);
+    Out.WriteBool(WithTime);
+    if (WithTime) {
+        Out.WriteNumber(static_cast<std::uint64_t>(std::llround(Source->Home->GetTime().count() * 1000)), 16);
+        TimeSentAt = Now;
+    }
+    WriteBody(Plan.Frame);
+
+    const FrameNumber Number = Link.SendFrame(Out.GetBytes());
+    Sent[Number % Sent.size()] = {Number, Source->Committed, Plan.Frame.LastSequence, Plan.HasEssentials};
+    for (Pending* Entry : Plan.Frame.Entries) Entry->NoteSent(Number);
+    if (Complete && !WasComplete) MustReach = Number;
+    return Out.GetBytes().size();
+}
+
+void ServerStream::WriteBody(Body& Content) {
+    if (!std::ranges::is_sorted(Content.Entries)) std::ranges::sort(Content.Entries);
+    // Farewells go first, so that a part which has since moved on ends up in its new actor.
+    for (const bool Leaving : {true, false}) {
+        std::uint64_t Previous = 0;
+        for (Pending* Entry : Content.Entries) {
+            if ((Entry->Source == nullptr) != Leaving) continue;
+            Out.WriteBool(true);
+            Out.WriteNumber(ToNumber(Entry->Id) - std::exchange(Previous, ToNumber(Entry->Id)), IdStepOrder);
+            if (Leaving) {
+                Out.Write(static_cast<std::uint64_t>(View.GetFarewell(Entry->Id).Reason), LeaveBits);
+                View.Encode(*Entry).WriteSized(Out);
+            } else {
+                View.Encode(*Entry).WriteTo(Out);
+            }
+            Entry->MayHold = true;
+            Entry->WaitingSince = Source->Committed + 1;
+        }
+        Out.WriteBool(false);
+    }
+    std::vector<const WireCall*> InOrder;
+    InOrder.reserve(Content.Calls.size());
+    for (const auto& [Order, Call] : Content.Calls) InOrder.push_back(&Call);
+    WriteCalls(Out, InOrder);
+    for (const auto& [Host, Kept] : Content.Remains) {
+        Out.WriteBool(true);
+        Out.WriteNumber(ToNumber(Host), IdOrder);
+        Kept.WriteSized(Out);
+    }
+    Out.WriteBool(false);
+}
+
+} // namespace troupe::net
