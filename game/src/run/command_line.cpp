@@ -1,0 +1,173 @@
+#include "run/command_line.h"
+
+#include "base/text.h"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <filesystem>
+
+namespace troupe::detail {
+namespace {
+
+template <class T>
+using Choice = std::pair<std::string_view, T>;
+
+constexpr std::array<Choice<NetMode>, 4> Modes{{{"server", NetMode::DedicatedServer},
+                                                {"client", NetMode::Client},
+                                                {"listen", NetMode::ListenServer},
+                                                {"standalone", NetMode::Standalone}}};
+
+constexpr std::array<Choice<LogLevel>, 6> Levels{{{"trace", LogLevel::Trace},
+                                                  {"debug", LogLevel::Debug},
+                                                  {"info", LogLevel::Info},
+                                                  {"warning", LogLevel::Warning},
+                                                  {"error", LogLevel::Error},
+                                                  {"off", LogLevel::Off}}};
+
+constexpr std::string_view Usage = R"({0} {1}
+
+Usage:
+  {2} server [MAP?Options]           host a match, with no player here
+  {2} client HOST[:PORT][?Name=...]  join a server
+  {2} listen [MAP?Options]           host a match, and play in it
+  {2} standalone [MAP?Options]       play alone, with no network
+)";
+
+template <class T, std::size_t Count>
+Result<T> Choose(std::string_view What, std::string_view Given, const std::array<Choice<T>, Count>& Known) {
+    std::vector<std::string> Names;
+    for (const auto& [Name, Value] : Known) {
+        if (EqualIgnoringCase(Name, Given)) return Value;
+        Names.emplace_back(Name);
+    }
+    return Fail(fmt::format("unknown {} \"{}\": {}", What, Given, Suggest(Given, Names)));
+}
+
+/// The names and the help of one option.
+struct Spelling {
+    std::string Name;
+    std::string Value;
+    std::string Help;
+};
+
+void AddText(CLI::App& Parser, const Spelling& Option, const std::function<void(const std::string&)>& Store) {
+    Parser.add_option_function<std::string>(Option.Name, Store, Option.Help)
+        ->type_name(Option.Value)
+        ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+}
+
+/// CLI11's own numbers would let `nan` pass any range, and read `010` as eight.
+template <class T, class Storer>
+void AddNumber(CLI::App& Parser, const Spelling& Option, T Min, T Max, Storer Store) {
+    AddText(Parser, Option, [=](const std::string& Text) {
+        T Value{};
+        const char* End = Text.data() + Text.size();
+        const auto [Stop, Error] = std::from_chars(Text.data(), End, Value);
+        if (Error == std::errc{} && Stop == End && Value >= Min && Value <= Max) return Store(Value);
+        throw CLI::ValidationError{fmt::format("{} takes a {} from {} to {}, not \"{}\"", Option.Name,
+                                               std::is_integral_v<T> ? "whole number" : "number", Min, Max, Text)};
+    });
+}
+
+void AddOptions(CLI::App& Parser, CommandLine& Given) {
+    const auto Link = [&Given]() -> LinkConditions& { return Given.Link ? *Given.Link : Given.Link.emplace(); };
+    AddNumber<std::uint16_t>(Parser, {"--port", "N", "Where a host listens (7777); 0 picks a free port"}, 0, UINT16_MAX,
+                             [&Given](std::uint16_t Port) { Given.Port = Port; });
+    AddText(Parser, {"--bind", "ADDR", "A host's address (127.0.0.1); 0.0.0.0 opens it to other machines"},
+            [&Given](const std::string& Address) { Given.BindAddress = Address; });
+    AddNumber(Parser, {"--tick-rate", "N", "Ticks a second, in place of the TickRate setting"}, 1, 1000,
+              [&Given](int Rate) { Given.TickRate = Rate; });
+    AddNumber(Parser, {"--for", "SECONDS", "Stop after this long"}, 0.0, 1e9,
+              [&Given](double Length) { Given.Duration = Seconds{Length}; });
+    AddText(Parser, {"--log-level", "LEVEL", "trace, debug, info (the default), warning, error or off"},
+            [&Given](const std::string& Name) {
+                const Result<LogLevel> Level = Choose("log level", Name, Levels);
+                if (!Level) throw CLI::ValidationError{Level.error()};
+                Given.Level = *Level;
+            });
+    AddNumber(Parser, {"--sim-latency", "MS", "Delay this process's packets, in each direction"}, 0.0, 60'000.0,
+              [Link](double Milliseconds) { Link().Latency = Seconds{Milliseconds / 1000}; });
+    AddNumber(Parser, {"--sim-loss", "FRACTION", "Lose this share of them in each direction, such as 0.2"}, 0.0, 1.0,
+              [Link](double Share) { Link().Loss = Share; });
+    AddText(Parser, {"--dump-state", "FILE", "Keep the replicated state in this file, as JSON"},
+            [&Given](const std::string& File) { Given.DumpFile = File; });
+    AddText(Parser, {"--assets", "DIR", "The folder that holds settings.toml and maps/"},
+            [&Given](const std::string& Folder) { Given.AssetsFolder = Folder; });
+}
+
+/// Reads what the parser left over: the mode and its URL.
+Result<> ReadWords(const CLI::App& Parser, CommandLine& Given) {
+    std::vector<std::string> Words = Parser.remaining();
+    std::erase(Words, "--");
+    for (const std::string& Word : Words) {
+        if (!Word.starts_with('-')) continue;
+        std::vector<std::string> Known;
+        for (const CLI::Option* Each : Parser.get_options()) Known.push_back(Each->get_name());
+        const std::string Name = Word.substr(0, Word.find('='));
+        return Fail(fmt::format("unknown option \"{}\": {}", Name, Suggest(Name, Known)));
+    }
+    if (Words.empty()) return Fail("say how to run: server, client, listen or standalone");
+    const Result<NetMode> Mode = Choose("mode", Words[0], Modes);
+    if (!Mode) return Fail(Mode.error());
+    if (Words.size() > 2) {
+        return Fail(fmt::format("unexpected \"{}\": a map or an address and its ?Options are one word", Words[2]));
+    }
+    Given.Mode = *Mode;
+    if (Words.size() == 2) Given.Where = Words[1];
+    return {};
+}
+
+Result<> CheckCombination(const CommandLine& Given) {
+    const bool IsClient = Given.Mode == NetMode::Client;
+    if (IsClient && Url{Given.Where}.Target.empty()) {
+        return Fail("a client needs the server's address, as in: client 127.0.0.1:7777?Name=Red");
+    }
+    if ((Given.Port || Given.BindAddress) && (IsClient || Given.Mode == NetMode::Standalone)) {
+        return Fail(fmt::format("{} is for server and listen{}", Given.Port ? "--port" : "--bind",
+                                IsClient ? "; a client takes HOST:PORT" : ""));
+    }
+    std::error_code Ignored;
+    if (Given.AssetsFolder && !std::filesystem::is_directory(*Given.AssetsFolder, Ignored)) {
+        return Fail(fmt::format("--assets takes a folder, and \"{}\" is none", *Given.AssetsFolder));
+    }
+    return {};
+}
+
+/// Leaves out the usage line, which the description spells out for each mode.
+class HelpFormat final : public CLI::Formatter {
+    std::string make_usage(const CLI::App* /*Parser*/, std::string /*Name*/) const override { return {}; }
+    std::string make_description(const CLI::App* Parser) const override { return Parser->get_description(); }
+};
+
+} // namespace
+
+Result<CommandLine> ParseCommandLine(const Game& Definition, const std::string& Program, int Argc, char** Argv) {
+    CommandLine Given;
+    CLI::App Parser{fmt::format(Usage, Definition.GetName(), Definition.GetVersion(), Program), Program};
+    Parser.formatter(std::make_shared<HelpFormat>());
+    Parser.allow_extras();
+    Parser.allow_windows_style_options(false);
+    Parser.set_help_flag("-h,--help", "Show this help");
+    Parser.set_version_flag("--version", Definition.GetName() + " " + Definition.GetVersion(), "Show the version");
+    AddOptions(Parser, Given);
+    try {
+        if (Argc > 0) Parser.parse(Argc, Argv);
+    } catch (const CLI::CallForHelp&) {
+        Given.Reply = Parser.help();
+    } catch (const CLI::CallForVersion& Version) {
+        Given.Reply = std::string{Version.what()} + "\n";
+    } catch (const CLI::ParseError& Mistake) {
+        return Fail(Mistake.what());
+    }
+    if (!Given.Reply.empty()) return Given;
+    if (const Result<> Read = ReadWords(Parser, Given); !Read) return Fail(Read.error());
+    if (const Result<> Checked = CheckCombination(Given); !Checked) return Fail(Checked.error());
+    return Given;
+}
+
+} // namespace troupe::detail

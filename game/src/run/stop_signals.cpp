@@ -1,0 +1,45 @@
+#include "run/stop_signals.h"
+
+#include <atomic>
+#include <csignal>
+
+namespace troupe::detail {
+namespace {
+
+// A signal belongs to the whole process, may arrive on any of a game's threads, and its handler gets no context.
+// NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables)
+constinit std::atomic<bool> StopRequested{false};
+static_assert(std::atomic<bool>::is_always_lock_free);
+
+void RequestStop(int /*Signal*/) { StopRequested = true; }
+
+struct sigaction Replace(int Signal, void (*Handler)(int)) {
+    struct sigaction New{};
+    struct sigaction Old{};
+    New.sa_handler = Handler;
+    New.sa_flags = SA_RESTART;
+    sigemptyset(&New.sa_mask);
+    sigaction(Signal, &New, &Old);
+    return Old;
+}
+
+} // namespace
+
+struct StopSignals::Handlers {
+    struct sigaction Interrupt = Replace(SIGINT, RequestStop);
+    struct sigaction Terminate = Replace(SIGTERM, RequestStop);
+    struct sigaction BrokenPipe = Replace(SIGPIPE, SIG_IGN);
+};
+
+StopSignals::StopSignals() : Previous{std::make_unique<Handlers>()} {}
+
+StopSignals::~StopSignals() {
+    sigaction(SIGINT, &Previous->Interrupt, nullptr);
+    sigaction(SIGTERM, &Previous->Terminate, nullptr);
+    sigaction(SIGPIPE, &Previous->BrokenPipe, nullptr);
+    StopRequested = false;
+}
+
+bool StopSignals::HaveArrived() { return StopRequested; }
+
+} // namespace troupe::detail

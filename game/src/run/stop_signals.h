@@ -1,0 +1,22 @@
+#pragma once
+
+#include <memory>
+
+namespace troupe::detail {
+
+/// While it lives, Ctrl-C and SIGTERM ask for a stop, and a closed output pipe does not end the process.
+class StopSignals {
+public:
+    StopSignals();
+    ~StopSignals();
+    StopSignals(const StopSignals&) = delete;
+    StopSignals& operator=(const StopSignals&) = delete;
+
+    static bool HaveArrived();
+
+private:
+    struct Handlers;
+    std::unique_ptr<Handlers> Previous;
+};
+
+} // namespace troupe::detail
