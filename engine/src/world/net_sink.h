@@ -20,6 +20,8 @@ public:
     virtual void BeforeNarrowing(Actor& /*Host*/) {}
     /// The actor is destroyed, set aside or torn off, and holds its last state. OffTheNet is set right after this.
     virtual void OnActorLeaving(Actor& /*Leaver*/) {}
+    /// An actor that was set aside is back. Refs to it read it again, although nobody wrote them.
+    virtual void OnActorReturned(Actor& /*Returned*/) {}
     /// Comes for each object of a subtree that has moved from one actor to another.
     virtual void OnMoved(Object& /*Moved*/, Actor& /*From*/) {}
 };

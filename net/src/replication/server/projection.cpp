@@ -10,9 +10,9 @@ namespace troupe::net {
 using namespace detail;
 
 void VisibleReferences::Write(BitWriter& Out, const Object* Target) {
+    if (Target && Mentioned) Mentioned->push_back(Target);
     // A Ref may lead into another world of the same process.
     const bool Here = Target && Player && Player->Owner && Target->GetWorld() == Player->Owner->GetWorld();
-    if (Here && Mentioned) Mentioned->push_back(Target);
     WriteReference(Out, Here && CanName(*Player, *Target, Layouts.GetMap()) ? Target : nullptr, Host);
 }
 
@@ -225,6 +225,22 @@ void Projection::UpdatePersonal(PersonalState& Personal, const SharedState& Shar
     std::erase_if(Personal.Frozen,
                   [this](const CellKey& Key) { return !std::ranges::binary_search(Present, Key.Owner); });
     Personal.WasOwner = Stands.Owns;
+}
+
+bool Projection::RefersToAny(const Actor& Live, const std::set<ObjectId>& Actors) {
+    Mentioned.clear();
+    VisibleReferences References{Layouts, nullptr, nullptr, &Mentioned};
+    ForEachInTree(Live, [&](const Object& Part) {
+        for (const PropertyLayout& Property : Layouts.LayoutOf(Part).Properties) {
+            const MemberInfo& Member = *Property.Member;
+            if (!Member.ValueType->HasReferences) continue;
+            Scratch.Clear();
+            ValueCodec{Layouts.GetClasses(), &References}.Write(Scratch, *Member.ValueType, Member.In(Part),
+                                                                Member.Bounds);
+        }
+    });
+    return std::ranges::any_of(Mentioned,
+                               [&](const Object* Each) { return Actors.contains(Each->GetActor()->GetId()); });
 }
 
 } // namespace troupe::net

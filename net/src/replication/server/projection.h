@@ -67,6 +67,9 @@ public:
     void UpdatePersonal(PersonalState& Personal, const SharedState& Shared, const Actor& Live, const Viewer& Player,
                         Occasion Why, TickNumber Now);
 
+    /// Whether a replicated Ref anywhere in the actor leads into one of `Actors`.
+    bool RefersToAny(const Actor& Live, const std::set<ObjectId>& Actors);
+
     /// The targets of the Refs that the last UpdatePersonal looked at.
     std::span<const Object* const> GetMentioned() const { return Mentioned; }
 

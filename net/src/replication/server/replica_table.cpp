@@ -33,6 +33,7 @@ void ReplicaTable::Commit() {
     CommitWrites();
     for (ServerStream* Stream : Streams) FollowViewer(*Stream);
     PollConditions();
+    FindReferrersOfReturned();
     RecheckReferrers();
 
     for (const auto& [Host, Each] : Written) {
@@ -137,6 +138,15 @@ void ReplicaTable::NoteChangeOf(ObjectId Target, ServerStream* Stream) {
     const auto Found = Referrers.find(Target);
     if (Found == Referrers.end()) return;
     for (const ObjectId Referrer : Found->second) Rechecks.emplace_back(Referrer, Stream);
+}
+
+/// Refs that read null are in no index, so this takes a search. Only a reconnection or a travel causes one.
+void ReplicaTable::FindReferrersOfReturned() {
+    if (Returned.empty()) return;
+    for (const auto& [Id, Each] : Replicas) {
+        if (!Each.Watchers.empty() && Project.RefersToAny(*Each.Live, Returned)) Rechecks.emplace_back(Id, nullptr);
+    }
+    Returned.clear();
 }
 
 void ReplicaTable::RecheckReferrers() {

@@ -21,6 +21,7 @@ public:
     void Commit();
     /// Takes the last state of an actor, in the middle of a tick.
     void Remove(const Actor& Leaver, Leave Reason);
+    void NoteReturn(ObjectId Id) { Returned.insert(Id); }
     /// Whether the actor was replicated at the last commit.
     bool Has(const Actor& Live) const { return Replicas.contains(Live.GetId()); }
 
@@ -39,6 +40,7 @@ private:
     void Restructure(const Actor& Live);
     void FollowViewer(ServerStream& Stream);
     void PollConditions();
+    void FindReferrersOfReturned();
     void RecheckReferrers();
 
     /// Starts or stops the client's sight of the actor, or updates what it sees.
@@ -57,6 +59,7 @@ private:
     std::set<ObjectId> Polled;
     /// By actor, those with a Ref into it: what they send depends on who sees it.
     std::unordered_map<ObjectId, std::set<ObjectId>> Referrers;
+    std::set<ObjectId> Returned;
     std::vector<Recheck> Rechecks;
     std::vector<std::pair<ObjectId, Object*>> Written;
 };

@@ -67,6 +67,8 @@ public:
         Table.Remove(Leaver, ReasonOf(Leaver));
     }
 
+    void OnActorReturned(Actor& Returned) override { Table.NoteReturn(Returned.GetId()); }
+
     void OnMoved(Object& Moved, Actor& From) override {
         for (ServerStream* Stream : Table.GetStreams()) {
             Stream->View.NoteMove(Moved.GetId(), From.GetId(), Moved.GetActor()->GetId(), Table.Now());
