@@ -1,0 +1,52 @@
+#pragma once
+
+#include <troupe/game/player_controller.h>
+
+#include <unordered_map>
+#include <vector>
+
+namespace troupe::detail {
+
+/// What one player may see of a server's world right now. It states the rules a second time on purpose: a check that
+/// asked the replicator would share its mistakes.
+class Sight {
+public:
+    explicit Sight(const PlayerController& InViewer) : Viewer{InViewer} {}
+
+    const PlayerController& GetViewer() const { return Viewer; }
+
+    bool Owns(const Object& Any) const;
+    /// Whether the object replicates to this player.
+    bool Sees(const Object& Any) const;
+    /// Whether the player's machine has the object, be it only because every machine builds it.
+    bool Holds(const Object& Any) const;
+    /// Whether the conditions of a property let it through, given that its object is seen.
+    bool MayRead(const Object& Owner, const MemberInfo& Member) const;
+
+private:
+    bool SeesActor(const Actor& Target) const;
+    bool Includes(rep::Audience Audience, const Object& Any) const;
+
+    const PlayerController& Viewer;
+};
+
+/// The values that InitialOnly and InitialOrOwner properties had when a player came to see them.
+class InitialValues {
+public:
+    /// Call it after every tick of the server.
+    void Follow(const Sight& Player);
+    void Clear() { Kept.clear(); }
+
+    /// What the player holds of such a property, if it may read it; null for the class's default.
+    const void* Find(const Sight& Player, const Object& Owner, const MemberInfo& Member) const;
+
+private:
+    struct Arrival {
+        ObjectId Host = ObjectId::None;
+        std::vector<Box> Values; ///< By member index.
+    };
+
+    std::unordered_map<ObjectId, Arrival> Kept;
+};
+
+} // namespace troupe::detail

@@ -1,0 +1,169 @@
+#include "testing/view.h"
+
+#include "objects/object_tree.h"
+#include "values/values.h"
+#include "world/world_state.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+namespace troupe::detail {
+namespace {
+
+ObjectId IdOf(const Object* Any) { return Any ? Any->GetId() : ObjectId::None; }
+
+const Object* FindStaticPart(const Object& Root, std::uint16_t Ordinal) {
+    if (StateOf(Root).StaticOrdinal == Ordinal) return &Root;
+    for (const auto& Child : StateOf(Root).Children) {
+        if (const Object* Found = FindStaticPart(*Child, Ordinal)) return Found;
+    }
+    return nullptr;
+}
+
+/// An actor's constructor may have changed its static parts, so theirs are the defaults of the actor's class.
+const Object& DefaultsOf(const Object& Any) {
+    const std::uint16_t Ordinal = StateOf(Any).StaticOrdinal;
+    if (Ordinal == 0) return *Any.GetClass().GetDefaultObject();
+    return *FindStaticPart(*Any.GetActor()->GetClass().GetDefaultObject(), Ordinal);
+}
+
+} // namespace
+
+class View::Builder {
+public:
+    /// Without a player, `Home` is a client's world.
+    Builder(const World& InHome, const Sight* InPlayer) : Home{InHome}, Player{InPlayer} {}
+
+    /// `AddValues` flattens each object for which `Includes` is true.
+    template <class Test, class Adder>
+    View Build(const Test& Includes, const Adder& AddValues) {
+        Out.Objects.reserve(StateOf(Home).ObjectsById.size());
+        for (const auto& [Id, Each] : StateOf(Home).ObjectsById) {
+            if (!Includes(*Each)) continue;
+            const std::size_t First = Out.Values.size();
+            const bool IsLocal = Player ? !Each->GetIsReplicated() : !StateOf(*Each).IsReplica;
+            Host = Each->GetActor()->GetId();
+            AddValues(*Each);
+            Out.Objects.push_back(
+                {Id, IdOf(Each->GetOuter()), Host, &Each->GetClass(), IsLocal, First, Out.Values.size() - First});
+        }
+        std::ranges::sort(Out.Objects, {}, &ObjectView::Id);
+        return std::move(Out);
+    }
+
+    void AddValue(const Type& Described, const void* Value) {
+        switch (Described.Form) {
+        case Kind::Bool:
+        case Kind::Integer: AddWord(static_cast<std::uint64_t>(LoadInteger(Described, Value))); break;
+        case Kind::Real: AddReal(LoadReal(Described, Value)); break;
+        case Kind::Text: AddText(*static_cast<const std::string*>(Value)); break;
+        case Kind::Rotation: AddRotation(*static_cast<const glm::quat*>(Value)); break;
+        case Kind::Reference: AddReference(LoadReference(Value)); break;
+        case Kind::Class: AddClass(LoadClass(Value)); break;
+        case Kind::Vector:
+        case Kind::Optional:
+        case Kind::List: AddElements(Described, Value, [](const void*) { return true; }); break;
+        case Kind::Struct:
+            for (const Field& Each : Described.Fields) AddValue(*Each.ValueType, Each.In(Value));
+            break;
+        case Kind::Custom: AddValue(*Described.Inner, Described.ToInner(Value).get()); break;
+        }
+    }
+
+    /// `Value` is what the player may read of the property, or null for nothing.
+    void AddVisible(const Object& Owner, const MemberInfo& Member, const void* Value) {
+        const Type& Described = *Member.ValueType;
+        if (Value && Member.Filter) {
+            AddElements(Described, Value,
+                        [&](const void* Element) { return Member.Filter(Owner, Element, Player->GetViewer()); });
+        } else if (!Value && Described.IsCollection()) {
+            AddWord(0);
+        } else {
+            AddValue(Described, Value ? Value : Member.In(DefaultsOf(Owner)));
+        }
+    }
+
+private:
+    void AddWord(std::uint64_t Word) { Out.Values.push_back(Word); }
+    void AddReal(double Number) { AddWord(std::bit_cast<std::uint64_t>(Number)); }
+
+    void AddRotation(const glm::quat& Turn) {
+        for (const float Part : {Turn.w, Turn.x, Turn.y, Turn.z}) AddReal(Part);
+    }
+
+    void AddText(std::string_view Text) {
+        AddWord(Text.size());
+        if (Text.empty()) return;
+        const std::size_t First = Out.Values.size();
+        Out.Values.resize(First + ((Text.size() + 7) / 8));
+        std::memcpy(&Out.Values[First], Text.data(), Text.size());
+    }
+
+    void AddClass(const NativeClass* Native) {
+        const Class* Known = Native ? Home.GetClasses().FindByTag(Native->Tag) : nullptr;
+        AddText(Known ? std::string_view{Known->GetName()} : std::string_view{});
+    }
+
+    void AddReference(const Object* Target) {
+        // A default object's Refs to its own parts stand for those of each instance.
+        if (Target && !Target->GetWorld()) Target = Home.FindObject(StaticId(Host, StateOf(*Target).StaticOrdinal));
+        if (Target && !Player && Target->GetActor()->IsTornOff()) Target = nullptr;
+        AddWord(ToNumber(IdOf(Target)));
+        AddWord(Target && (!Player || Player->Holds(*Target)) ? 1 : 0);
+    }
+
+    template <class Test>
+    void AddElements(const Type& Described, const void* Whole, const Test& Includes) {
+        const std::size_t CountAt = Out.Values.size();
+        AddWord(0);
+        for (std::size_t Index = 0, Count = Described.Count(Whole); Index < Count; ++Index) {
+            const void* Element = Described.At(Whole, Index);
+            if (!Includes(Element)) continue;
+            ++Out.Values[CountAt];
+            AddValue(*Described.Inner, Element);
+        }
+    }
+
+    const World& Home;
+    const Sight* Player;
+    ObjectId Host = ObjectId::None; ///< The actor of the object that is being added.
+    View Out;
+};
+
+View View::Expected(const Sight& Player, const InitialValues& Initial) {
+    Builder Making{*Player.GetViewer().GetWorld(), &Player};
+    const auto Includes = [&](const Object& Each) {
+        return Player.Sees(StateOf(Each).StaticOrdinal != 0 ? *Each.GetActor() : Each);
+    };
+    return Making.Build(Includes, [&](const Object& Each) {
+        const bool Seen = Player.Sees(Each);
+        for (const MemberInfo& Member : Each.GetClass().GetMembers()) {
+            if (!Member.IsReplicated()) continue;
+            const void* Value = nullptr;
+            if (Seen && Player.MayRead(Each, Member)) {
+                Value = Member.Initial ? Initial.Find(Player, Each, Member) : Member.In(Each);
+            }
+            Making.AddVisible(Each, Member, Value);
+        }
+    });
+}
+
+View View::Held(const World& Client) {
+    Builder Making{Client, nullptr};
+    const auto Includes = [](const Object& Each) {
+        return ToNumber(Each.GetId()) < WorldState::FirstLocalId && StateOf(*Each.GetActor()).IsReplica;
+    };
+    return Making.Build(Includes, [&](const Object& Each) {
+        for (const MemberInfo& Member : Each.GetClass().GetMembers()) {
+            if (Member.IsReplicated()) Making.AddValue(*Member.ValueType, Member.In(Each));
+        }
+    });
+}
+
+const ObjectView* View::Find(ObjectId Id) const {
+    const auto Found = std::ranges::lower_bound(Objects, Id, {}, &ObjectView::Id);
+    return Found != Objects.end() && Found->Id == Id ? &*Found : nullptr;
+}
+
+} // namespace troupe::detail
