@@ -64,9 +64,6 @@ if(soak_sources)
         target_link_libraries(soak PRIVATE troupe_soak CLI11::CLI11)
         troupe_set_options(soak)
     endif()
-    # A folder that holds no test yet still links.
-    target_sources(soak_tests PRIVATE support/catch.h)
-    set_target_properties(soak_tests PROPERTIES LINKER_LANGUAGE CXX)
 endif()
 
 if(TARGET programs_tests)

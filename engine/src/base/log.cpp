@@ -4,7 +4,7 @@
 
 #include <spdlog/details/os.h>
 #include <spdlog/logger.h>
-#include <spdlog/sinks/base_sink.h>
+#include <spdlog/sinks/sink.h>
 
 #include <cstdio>
 #include <mutex>
@@ -22,15 +22,21 @@ spdlog::level::level_enum ToSpdlog(LogLevel Level) {
 }
 
 /// Hands each message to a function. The lock is recursive, so that the function may log.
-class FunctionSink : public spdlog::sinks::base_sink<std::recursive_mutex> {
+class FunctionSink : public spdlog::sinks::sink {
 public:
     explicit FunctionSink(std::function<void(const log_msg&)> InReceive) : Receive{std::move(InReceive)} {}
 
-private:
-    void sink_it_(const log_msg& Message) override { Receive(Message); }
-    void flush_() override {}
+    void log(const log_msg& Message) override {
+        const std::scoped_lock Held{Lock};
+        Receive(Message);
+    }
+    void flush() override {}
+    void set_pattern(const std::string& /*Pattern*/) override {}
+    void set_formatter(std::unique_ptr<spdlog::formatter> /*Formatter*/) override {}
 
+private:
     std::function<void(const log_msg&)> Receive;
+    std::recursive_mutex Lock;
 };
 
 Logger MakeLogger(LogLevel Level, std::function<void(const log_msg&)> Receive) {

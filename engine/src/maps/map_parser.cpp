@@ -116,14 +116,12 @@ private:
         Placed.IdOffset = Outline.AddActor(*Placed.Described, Name);
         if (Name) Placed.Name = Document.TextOf(*Name, "Name");
 
-        bool Declares = false;
+        Placed.Replicates = Outline.GetDefault(Placed.IdOffset).GetIsReplicated();
         for (std::uint64_t Offset = Placed.IdOffset; Offset < Outline.GetCount(); ++Offset) {
-            Declares = Declares || Outline.GetClass(Offset).DeclaresReplication();
             if (const auto* Part = Cast<SceneComponent>(&Outline.GetDefault(Offset))) {
                 Attachments.Link(Offset, Outline.FindPart(Offset, Part->GetAttachParent()), nullptr);
             }
         }
-        Placed.Replicates = StateOf(Outline.GetDefault(Placed.IdOffset)).Replicates.value_or(Declares);
     }
 
     void ReadActor(TomlKeys& Keys, Placement& Placed) {
@@ -192,20 +190,20 @@ private:
         const auto [Meaning, IsNew] = Meanings.emplace(Slot{Offset, Member.Index}, std::string{});
         if (!IsNew) Document.Reject(Node, fmt::format("{} is given twice for this actor: remove one", What));
 
-        // Threads share the default objects, and copying a Ref to one of their parts would write its count.
         const Type& Described = *Member.ValueType;
         const void* Default = Member.In(Outline.GetDefault(Offset));
-        const Box Value = Described.HasReferences ? Described.Create() : Clone(Described, Default);
+        const Box Value = CloneUnlessShared(Described, Default);
         std::vector<std::uint64_t> Targets;
+        std::string Links;
         const auto Record = [&](const toml::node& Name, const std::string& Path, const void* Base) -> Object* {
             Targets.push_back(Outline.Resolve(Name, Path, Base));
+            Links += fmt::format(" {}@{}", Path.substr(What.size()), Targets.back());
             return nullptr;
         };
         TomlReader{Document, Source->Classes, Record}.Read(Node, What, Described, Member.Bounds, Value.get());
         if (!Described.HasReferences && Equal(Described, Value.get(), Default)) return;
 
-        Meaning->second = Member.Name + '=' + ToJson(Described, Value.get(), Source->Classes);
-        for (const std::uint64_t Target : Targets) Meaning->second += fmt::format("@{}", Target);
+        Meaning->second = Member.Name + '=' + ToJson(Described, Value.get(), Source->Classes) + Links;
         const auto Linked = Targets.empty() ? std::nullopt : std::optional{Targets.front()};
         if (Member.IsBuiltIn && Member.Name == "AttachParent") Attachments.Link(Offset, Linked, &Node);
         if (Member.IsBuiltIn && Member.Name == "Owner") Owners.Link(Offset, Linked, &Node);
@@ -213,6 +211,16 @@ private:
         Placed.Values.push_back(
             {static_cast<std::uint16_t>(Offset - Placed.IdOffset), &Member,
              Described.HasReferences ? ReadAgain(Node, Member, std::move(Targets)) : CopyOf(Described, Value)});
+    }
+
+    /// Threads share the default objects, and copying a Ref to one of their parts would write its count.
+    Box CloneUnlessShared(const Type& Described, const void* Default) const {
+        bool HoldsRef = false;
+        ToJson(Described, Default, Source->Classes, [&HoldsRef](const Object*) {
+            HoldsRef = true;
+            return std::string{};
+        });
+        return HoldsRef ? Described.Create() : Clone(Described, Default);
     }
 
     using Storer = decltype(PlacedValue::Store);

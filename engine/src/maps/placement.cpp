@@ -31,7 +31,10 @@ std::vector<Ref<Actor>> PlaceActors(World& Home, const Map& Loaded, ObjectId Fir
     for (const Placement& Placed : Loaded.Actors) {
         if (IsClient && Placed.Replicates) continue;
         for (const PlacedValue& Each : Placed.Values) {
-            Each.Store(Each.Member->In(*Find(Placed.IdOffset + Each.Ordinal)), Find);
+            Object& Target = *Find(Placed.IdOffset + Each.Ordinal);
+            // So that a host's player gets the notifies that clients get for the same values.
+            Lifecycle::RememberOld(Target, *Each.Member);
+            Each.Store(Each.Member->In(Target), Find);
         }
     }
     // What follows from an owner or a parent can be derived only once all of them are in place.
