@@ -3,7 +3,7 @@
 #include <troupe/engine/describe.h>
 #include <troupe/engine/detail/options.h>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <compare>
 #include <functional>
