@@ -1,0 +1,59 @@
+#include "soak/soak.h"
+
+#include <CLI/CLI.hpp>
+#include <fmt/core.h>
+
+#include <cstdio>
+#include <exception>
+
+namespace {
+
+using namespace troupe::soak;
+
+void PrintNow(const std::string& Line) {
+    fmt::print("{}\n", Line);
+    std::fflush(stdout); // NOLINT(cert-err33-c): nothing is left to report to
+}
+
+void PrintSummary(const Outcome& Found) {
+    const Coverage& Checked = Found.Checked;
+    fmt::print("checked {} frames ({} where nothing may lag, {} with lag, {} with callbacks), {} calls, {} canaries "
+               "and {} repairs\n",
+               Checked.Frames, Checked.StrictFrames, Checked.LaggingFrames, Checked.CallbackFrames, Checked.Calls,
+               Checked.Canaries, Checked.Repairs);
+    if (!Found.Violations.empty()) fmt::print("replay one with: soak --first-seed SEED --trace\n");
+    fmt::print("{} seeds, {} violations\n", Found.Seeds, Found.Violations.size());
+}
+
+int RunSoak(int Argc, char** Argv) {
+    Series Wanted{.OnViolation = PrintNow};
+    double Duration = 0;
+    bool Trace = false;
+
+    CLI::App Command{"Plays random matches on bad links, and checks the replication contract on every client frame."};
+    auto* Seeds = Command.add_option("--seeds", Wanted.Count, "How many seeds to run (1000 without --for)");
+    auto* For = Command.add_option("--for", Duration, "Start no seed after this many seconds");
+    Command.add_option("--first-seed", Wanted.First, "The seed to start from (1)")->check(CLI::NonNegativeNumber);
+    Command.add_flag("--trace", Trace, "Run only the first seed, and print all that happens")->excludes(Seeds, For);
+    Seeds->check(CLI::PositiveNumber);
+    For->check(CLI::PositiveNumber);
+    CLI11_PARSE(Command, Argc, Argv);
+
+    if (*For) Wanted.Limit = troupe::Seconds{Duration};
+    if (!*For && !*Seeds) Wanted.Count = 1000;
+    const Outcome Found = Trace ? RunSeed(Wanted.First, true) : RunSeries(Wanted);
+    if (Trace && !Found.Violations.empty()) PrintNow(Found.Violations.front());
+    PrintSummary(Found);
+    return Found.Violations.empty() ? 0 : 1;
+}
+
+} // namespace
+
+int main(int Argc, char** Argv) {
+    try {
+        return RunSoak(Argc, Argv);
+    } catch (const std::exception& Problem) {
+        std::fprintf(stderr, "soak: %s\n", Problem.what()); // NOLINT(*-vararg,cert-err33-c): must not throw
+        return 2;
+    }
+}

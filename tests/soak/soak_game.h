@@ -1,0 +1,205 @@
+#pragma once
+
+#include <troupe/troupe.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace troupe::soak {
+
+class Subject;
+
+/// Which way a call went, and how.
+enum class CallKind : std::uint8_t { ReliableToClient, UnreliableToClient, ReliableToServer, UnreliableToServer };
+
+/// Hears what the game's code is told on one machine.
+class Witness {
+public:
+    virtual void OnNotify(const Object& Target) = 0;
+    virtual void OnCountNotify(const Subject& Target, int Old) = 0;
+    virtual void OnBeginPlay(const Actor& Target) = 0;
+    virtual void OnEndPlay(const Actor& Target, EndPlayReason Reason) = 0;
+    virtual void OnServersCall(CallKind Kind, const Subject& Target, int Serial, const Object* Argument) = 0;
+
+protected:
+    ~Witness() = default;
+};
+
+/// Leads from an object to the checks of its machine.
+class SoakInstance : public GameInstance {
+public:
+    Witness* Client = nullptr;
+    Delegate<CallKind, const Object&, int> OnClientsCall;
+};
+
+struct Stats {
+    int Level = 0;
+    float Speed = 0;
+    std::optional<Ref<Actor>> Rival;
+    std::string Title;
+
+    static void Describe(StructFields<Stats>& Fields);
+};
+
+struct Note {
+    int Team = 0;
+    double Canary = 0;
+
+    static void Describe(StructFields<Note>& Fields);
+};
+
+/// The replicated members that actors, components and subobjects have alike here, so that one random operation serves
+/// them all. Its doubles are canaries: they travel as they are, so a packet can be searched for them.
+class Subject {
+public:
+    template <class Owner>
+    explicit Subject(Owner* InSelf)
+        : Self{*InSelf}, Count{InSelf, "Count", 7, rep::Range{0, 999}, rep::OnRep{&Subject::OnRep_Count}},
+          LastCall{InSelf, "LastCall"}, Mark{InSelf, "Mark"}, Secret{InSelf, "Secret", rep::OwnerOnly},
+          Rumour{InSelf, "Rumour", rep::SkipOwner}, Sway{InSelf, "Sway", 0.5F, rep::Step{0.1}, rep::SimulatedOnly},
+          Recoil{InSelf, "Recoil", rep::AutonomousOnly}, Link{InSelf, "Link", rep::OnRep{&Subject::OnRep_Link}},
+          Traits{InSelf, "Traits"}, Friends{InSelf, "Friends"},
+          List{InSelf, "List", rep::OnAdded{&Subject::OnAdded}, rep::OnChanged{&Subject::OnChanged},
+               rep::OnRemoved{&Subject::OnRemoved}},
+          Announce{InSelf, "Announce", &Subject::OnReliable, rep::Reliable},
+          Tell{InSelf, "Tell", &Subject::OnReliable, rep::Reliable}, Flash{InSelf, "Flash", &Subject::OnUnreliable},
+          Ask{InSelf, "Ask", &Subject::OnAsk, rep::Reliable}, Wave{InSelf, "Wave", &Subject::OnWave} {}
+
+    Object& Self;
+
+    Replicated<int> Count;
+    Replicated<int> LastCall; ///< Written just before each call, which must find it.
+    Replicated<double> Mark;
+    Replicated<double> Secret;
+    Replicated<double> Rumour;
+    Replicated<float> Sway;
+    Replicated<std::int64_t> Recoil;
+    Replicated<Ref<Object>> Link;
+    Replicated<Stats> Traits;
+    ReplicatedMap<int, Ref<Object>> Friends;
+    ReplicatedArray<int> List;
+
+    MulticastRpc<int, Ref<Object>, std::string> Announce;
+    ClientRpc<int, Ref<Object>, std::string> Tell;
+    MulticastRpc<int, Ref<Object>> Flash;
+    ServerRpc<int, std::string> Ask;
+    ServerRpc<int> Wave;
+
+    /// Says which value a client holds without having been notified of it; empty if none.
+    std::string FindUnnotified() const;
+    int GetNotifiedCount() const { return NotifiedCount; }
+
+private:
+    void OnRep_Count(int Old);
+    void OnRep_Link();
+    void OnAdded(std::size_t Index, int New);
+    void OnChanged(std::size_t Index, int Old);
+    void OnRemoved(std::size_t Index, int Old);
+    void OnReliable(int Serial, const Ref<Object>& Argument, const std::string& Padding) const;
+    void OnUnreliable(int Serial, const Ref<Object>& Argument) const;
+    void OnAsk(int Serial, const std::string& Padding);
+    void OnWave(int Serial) const;
+    void TellWitness() const;
+
+    int NotifiedCount = Count;
+    Ref<Object> NotifiedLink;
+    std::vector<int> NotifiedList;
+    bool ListCallbacksFit = true;
+};
+
+/// The checks of the client that `Any` is on; null on the server, and for an actor that is torn off.
+Witness* FindWitness(const Object& Any);
+
+/// An actor that tells the checks when it begins and ends.
+template <class Base>
+class Watched : public Base {
+protected:
+    void BeginPlay() override {
+        if (Witness* Checks = FindWitness(*this)) Checks->OnBeginPlay(*this);
+    }
+    void EndPlay(EndPlayReason Reason) override {
+        if (Witness* Checks = FindWitness(*this)) Checks->OnEndPlay(*this, Reason);
+    }
+};
+
+class Player : public Watched<PlayerController>, public Subject {
+public:
+    Player() : Subject{this} {}
+
+    int Team = 0;
+};
+
+/// Members that differ from client to client. Only some classes have them, as the others take another path to the wire.
+class Secrets {
+public:
+    template <class Owner>
+    explicit Secrets(Owner* Self)
+        : Password{Self, "Password", rep::VisibleIf{&Secrets::IsOnTeam}},
+          Notes{Self, "Notes", rep::Filter{&Secrets::IsForTeam}}, Keys{Self, "Keys", rep::OwnerOnly},
+          Birth{Self, "Birth", 3, rep::InitialOnly}, Heirloom{Self, "Heirloom", 4, rep::InitialOrOwner} {}
+
+    int Team = 0;
+    Replicated<double> Password;
+    ReplicatedArray<Note> Notes;
+    ReplicatedArray<double> Keys;
+    Replicated<int> Birth;
+    Replicated<int> Heirloom;
+
+private:
+    bool IsOnTeam(const Player& Viewer) const { return Viewer.Team == Team; }
+    // NOLINTNEXTLINE(readability-convert-member-functions-to-static): a filter is a member function
+    bool IsForTeam(const Note& Each, const Player& Viewer) const { return Viewer.Team == Each.Team; }
+};
+
+class Item : public Object, public Subject {
+public:
+    Item() : Subject{this} {}
+};
+
+class Scroll : public Item, public Secrets {
+public:
+    Scroll() : Secrets{this} {}
+};
+
+class Gear : public SceneComponent, public Subject {
+public:
+    Gear() : Subject{this} {}
+};
+
+class Crate : public Watched<Actor>, public Subject {
+public:
+    Crate();
+
+    Ref<Gear> Lid = CreateDefaultSubobject<Gear>("Lid");
+    Ref<Item> Pouch = CreateDefaultSubobject<Item>("Pouch", rep::OwnerOnly);
+};
+
+class Vault : public Watched<Actor>, public Subject, public Secrets {
+public:
+    Vault() : Subject{this}, Secrets{this} {}
+};
+
+class Hero : public Watched<Pawn>, public Subject {
+public:
+    Hero() : Subject{this} {}
+};
+
+class Profile : public Watched<PlayerState>, public Subject {
+public:
+    Profile() : Subject{this} {}
+};
+
+/// The simplest actor that replicates.
+class Pebble : public Watched<Actor> {
+public:
+    Replicated<int> Weight{this, "Weight"};
+};
+
+/// Placed by the maps, and never replicated.
+class Landmark : public Watched<Actor> {};
+
+/// The game, with the maps `Yard` and `Cave`.
+Game MakeSoakGame();
+
+} // namespace troupe::soak
