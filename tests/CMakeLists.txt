@@ -22,7 +22,6 @@ endif()
 # Each folder is one program, FOLDER_tests, whose tests carry the CTest label FOLDER. These folders test a lower layer
 # and link nothing above it.
 set(engine_libraries troupe_engine_internals)
-set(lifecycle_libraries troupe_engine_internals)
 set(files_libraries troupe_engine_internals)
 set(wire_libraries troupe_net_internals)
 set(replication_libraries troupe::testing)
