@@ -269,7 +269,8 @@ TEST_CASE_METHOD(Maps, "a damaged map is either placed or refused in one line") 
 TEST_CASE_METHOD(Maps, "a map is found by its name in any letter case") {
     const ScratchFolder Scratch;
     Scratch.Write("Yard.toml", Yard);
-    Scratch.Write("night/Двор.toml", "");
+    Scratch.Write("night/Двор.toml", "Format = 1");
+    Scratch.Write("Lost.toml", "");
     const auto NameOf = [&](const char* Name) {
         const Result<Map> Read = ReadMap(Scratch.Path, Name, Classes);
         return Read ? Read->Name : Read.error();
@@ -277,6 +278,7 @@ TEST_CASE_METHOD(Maps, "a map is found by its name in any letter case") {
     CHECK(NameOf("Yard") == "Yard");
     CHECK(NameOf("yard.TOML") == "Yard");
     CHECK(NameOf("Night/двор") == "night/Двор");
+    CHECK_THAT(NameOf("Lost"), ContainsSubstring("Lost.toml is empty"));
     CHECK(NameOf("Yrad") == "there is no map \"Yrad\" in " + Scratch.Path.string() + ": did you mean \"Yard\"?");
 }
 

@@ -237,6 +237,8 @@ TEST_CASE("a mistake in a settings file gives its line and cause and changes not
         {"Ammo = [{Key = 'a'}, {Key = 'a'}]", "Ammo: the key \"a\" is given twice"},
         {"open = false", "Open is given twice"},
         {"Format = 2", "this file has Format 2, and this program reads up to 1"},
+        {"Rate =\u00A05", "`Rate =\u00A05` is not valid TOML. Column 7 holds a no-break or other special space"},
+        {"Main.Name = “é”", "`Main.Name = “é”` is not valid TOML. It has typographic quotes"},
         {"Rate = ", "`Rate = ` is not valid TOML"},
         {"Main.Name = 'caf\xE9'", "this line is not UTF-8 text: save the file as UTF-8"},
     }));

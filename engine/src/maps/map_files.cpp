@@ -70,6 +70,8 @@ Result<Map> ReadMap(const fs::path& Folder, std::string_view Name, const ClassRe
     }
     const Result<std::string> Text = ReadTextFile(File);
     if (!Text) return Fail(Text.error());
+    // More likely a save or a copy that failed than a map without actors.
+    if (Text->empty()) return Fail(fmt::format("{} is empty: a map without actors says Format = 1", File.string()));
     return ParseMap(*Found, *Text, File.string(), Classes);
 }
 

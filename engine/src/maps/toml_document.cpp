@@ -60,6 +60,19 @@ std::string Excerpt(std::string_view Text) {
     return EscapeControls(Shown) + (Shown.size() < Text.size() ? "..." : "");
 }
 
+/// The parser's own words, unless it stopped at a character that looks like one that it wanted.
+std::string Explain(const toml::parse_error& Error, std::string_view Line) {
+    const std::string_view Rest = Line.substr(FirstCharacters(Line, Error.source().begin.column - 1).size());
+    const std::string_view Met = FirstCharacters(Rest, 1);
+    const auto IsAmong = [Met](std::string_view All) { return Met.size() > 1 && All.find(Met) != All.npos; };
+    if (IsAmong("\u00A0\u2009\u200B\u202F\u3000\uFEFF")) {
+        return fmt::format("Column {} holds a no-break or other special space: type a plain one",
+                           Error.source().begin.column);
+    }
+    if (IsAmong("“”„‘’«»")) return "It has typographic quotes: type straight ones";
+    return std::string{Error.description()};
+}
+
 std::string Describe(const toml::node& Node) {
     if (const auto* Text = Node.as_string()) return fmt::format("the text \"{}\"", Excerpt(Text->get()));
     if (const auto* Whole = Node.as_integer()) return std::to_string(Whole->get());
@@ -87,7 +100,8 @@ void TomlDocument::Parse(std::string_view Text) {
         Root = toml::parse(Text);
     } catch (const toml::parse_error& Error) {
         const std::size_t Line = std::clamp<std::size_t>(Error.source().begin.line, 1, Lines.size());
-        RejectLine(Line, fmt::format("`{}` is not valid TOML. {}", Excerpt(Lines.at(Line - 1)), Error.description()));
+        const std::string_view Wrong = Lines.at(Line - 1);
+        RejectLine(Line, fmt::format("`{}` is not valid TOML. {}", Excerpt(Wrong), Explain(Error, Wrong)));
     }
 }
 
