@@ -84,7 +84,7 @@ Actor& Lifecycle::CreateActor(World& Home, const Class& Described, ObjectId Id) 
 
 Actor& Lifecycle::Adopt(World& Home, std::unique_ptr<Actor> Returning) {
     Enter(Home, *Returning, ObjectId::None);
-    LinkToOwner(*Returning);
+    ForEachInTree(*Returning, ValuesStored);
     if (NetSink* Sink = StateOf(Home).Sink) Sink->OnActorReturned(*Returning);
     return Keep(StateOf(Home), std::move(Returning));
 }

@@ -84,6 +84,7 @@ void SceneComponent::SetupAttachment(SceneComponent* Parent) {
 bool SceneComponent::AttachToComponent(SceneComponent* Parent, AttachmentRules Rules) {
     if (Parent && Parent == GetAttachParent()) return true;
     if (!MayChange(*this, "attaching")) return false;
+    if (StateOf(*this).Unlinked) return Refuse(*this, "attaching refused, because it is leaving its world");
     if (!Parent || StateOf(*Parent).Unlinked || Parent->GetWorld() != GetWorld()) {
         return Refuse(*this, "attaching refused, because the parent is null, destroyed or in another world");
     }
