@@ -54,7 +54,6 @@ public:
 
     struct Audience {
         PersonalState& State;
-        const SharedState& Shared;
         Standing Stands;
         Occasion Why;
     };
@@ -62,20 +61,16 @@ public:
     void Personalise(const Audience& For, const Object& Live, bool Conditional) {
         if (&Live != &Host && !For.Stands.Admits(Live)) return;
         Conditional |= &Live != &Host && HasCondition(Live);
-        bool Fresh = For.Why == Occasion::Arrival;
+        const bool WasConditional = Cells.HasAny(Live.GetId(), HeaderField, HeaderField + 1);
         if (Conditional) {
-            Fresh |= SetHeader(Live);
+            SetHeader(Live);
         } else {
             Owner.Present.push_back(Live.GetId());
-            const Cell* Known = For.Shared.Cells.Find({Live.GetId()});
-            Fresh |= !Known || Known->Stamp == Now;
         }
-        const ClassLayout& Layout = Owner.Layouts.LayoutOf(Live);
-        for (const PropertyLayout& Property : Layout.Properties) {
+        for (const PropertyLayout& Property : Owner.Layouts.LayoutOf(Live).Properties) {
             if (Conditional || Property.Personal) {
-                PersonaliseProperty(For, Live, Property, Fresh);
-            } else if (Fresh) {
-                // It has just lost a condition, and the shared image has this from now on.
+                PersonaliseProperty(For, Live, Property);
+            } else if (WasConditional) {
                 Cells.Sweep(Live.GetId(), Property.First, Property.End, Now);
             }
         }
@@ -113,29 +108,33 @@ private:
         return Stored.Stamp == Now;
     }
 
-    void PersonaliseProperty(const Audience& For, const Object& Live, const PropertyLayout& Property, bool Fresh) {
+    void PersonaliseProperty(const Audience& For, const Object& Live, const PropertyLayout& Property) {
         const MemberInfo& Member = *Property.Member;
         const CellKey Key{Live.GetId(), Property.First};
-        const bool Written = StateOf(Live).Written.Contains(Member.Index);
-        const bool Admitted = For.Stands.Admits(Live, Member);
-        const bool FollowsOwner = Member.Initial == rep::InitialOrOwner;
-        const bool LostAsOwner = FollowsOwner && !Fresh && For.State.WasOwner && !For.Stands.Owns;
-        const bool HasCells = Cells.HasAny(Key.Owner, Property.First, Property.End);
-
-        if (!Admitted || LostAsOwner) Cells.Sweep(Key.Owner, Property.First, Property.End, Now);
-        if (Member.Initial) {
-            if (!Admitted || Fresh || (FollowsOwner && For.Stands.Owns)) {
-                // The cells are stale if it was frozen.
-                Fresh |= For.State.Frozen.erase(Key) != 0;
-            } else if (Written || LostAsOwner) {
-                For.State.Frozen.insert(Key);
-            }
-            if (For.State.Frozen.contains(Key)) return;
+        if (!For.Stands.Admits(Live, Member)) {
+            Cells.Sweep(Key.Owner, Property.First, Property.End, Now);
+            For.State.Initials.erase(Key);
+            return;
         }
+        if (Member.Initial && IsFrozen(For, Live, Property)) return;
         const bool RefsMayDiffer = Member.ValueType->HasReferences && For.Why != Occasion::Farewell;
-        if (Admitted && (Fresh || Written || RefsMayDiffer || Member.Filter || !HasCells)) {
+        // An owner's initial value may have been frozen until now.
+        const bool MayDiffer = RefsMayDiffer || Member.Filter || Member.Initial == rep::InitialOrOwner ||
+                               StateOf(Live).Written.Contains(Member.Index);
+        if (MayDiffer || !Cells.HasAny(Key.Owner, Property.First, Property.End)) {
             SetProperty(Live, Owner.Layouts.LayoutOf(Live), Property, For.Stands.Controller, RefsMayDiffer);
         }
+    }
+
+    /// Until it is written, an initial value is followed like any other, so that its Refs resolve.
+    bool IsFrozen(const Audience& For, const Object& Live, const PropertyLayout& Property) {
+        auto& Given = For.State.Initials.try_emplace({Live.GetId(), Property.First}, PersonalState::InitialValue{Now})
+                          .first->second;
+        const bool FollowsOwner = Property.Member->Initial == rep::InitialOrOwner;
+        if (Given.Since == Now || (FollowsOwner && For.Stands.Owns)) return Given.Frozen = false;
+        const bool LostAsOwner = FollowsOwner && For.State.WasOwner;
+        if (LostAsOwner) Cells.Sweep(Live.GetId(), Property.First, Property.End, Now);
+        return Given.Frozen |= LostAsOwner || StateOf(Live).Written.Contains(Property.Member->Index);
     }
 
     void SetProperty(const Object& Live, const ClassLayout& Layout, const PropertyLayout& Property,
@@ -215,15 +214,15 @@ bool Projection::UpdateShared(SharedState& Shared, const Object& Written, TickNu
     return Pass{*this, Shared.Cells, *Written.GetActor(), nullptr, Now}.ShareProperties(Written, false);
 }
 
-void Projection::UpdatePersonal(PersonalState& Personal, const SharedState& Shared, const Actor& Live,
-                                const Viewer& Player, Occasion Why, TickNumber Now) {
+void Projection::UpdatePersonal(PersonalState& Personal, const Actor& Live, const Viewer& Player, Occasion Why,
+                                TickNumber Now) {
     Mentioned.clear();
     const Standing Stands{Player, Live};
     Pass Update{*this, Personal.Cells, Live, &Player, Now};
-    Update.Personalise({Personal, Shared, Stands, Why}, Live, false);
+    Update.Personalise({Personal, Stands, Why}, Live, false);
     Update.Finish();
-    std::erase_if(Personal.Frozen,
-                  [this](const CellKey& Key) { return !std::ranges::binary_search(Present, Key.Owner); });
+    std::erase_if(Personal.Initials,
+                  [this](const auto& Each) { return !std::ranges::binary_search(Present, Each.first.Owner); });
     Personal.WasOwner = Stands.Owns;
 }
 

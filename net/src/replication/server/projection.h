@@ -5,6 +5,7 @@
 #include "replication/server/visibility.h"
 #include "wire/value_codec.h"
 
+#include <map>
 #include <set>
 #include <vector>
 
@@ -20,12 +21,17 @@ struct SharedState {
 
 /// What of an actor depends on one client: all that has a condition, a filter or a Ref in it.
 struct PersonalState {
+    struct InitialValue {
+        TickNumber Since = 0;
+        bool Frozen = false; ///< It was written later, so its cells must stay as they are.
+    };
+
     Image Cells;
-    /// Initial properties that were written after they arrived.
-    std::set<CellKey> Frozen;
+    /// The initial properties that the client was given.
+    std::map<CellKey, InitialValue> Initials;
     bool WasOwner = false;
 
-    bool IsEmpty() const { return Cells.GetCells().empty() && Frozen.empty(); }
+    bool IsEmpty() const { return Cells.GetCells().empty() && Initials.empty(); }
 };
 
 /// Writes the Refs that a player may have, and null for the others.
@@ -51,7 +57,6 @@ class Projection {
 public:
     /// Why a personal image is brought up to date.
     enum class Occasion : std::uint8_t {
-        Arrival,
         Change,
         Farewell, ///< Unwritten Refs stay as they are, so that actors that end together can still read each other.
     };
@@ -63,9 +68,8 @@ public:
     /// Follows the writes to one object. True if personal images must follow too.
     bool UpdateShared(SharedState& Shared, const Object& Written, TickNumber Now);
 
-    /// Follows all that can change what a player sees of a visible actor. The shared state must be up to date.
-    void UpdatePersonal(PersonalState& Personal, const SharedState& Shared, const Actor& Live, const Viewer& Player,
-                        Occasion Why, TickNumber Now);
+    /// Follows all that can change what a player sees of a visible actor.
+    void UpdatePersonal(PersonalState& Personal, const Actor& Live, const Viewer& Player, Occasion Why, TickNumber Now);
 
     /// Whether a replicated Ref anywhere in the actor leads into one of `Actors`.
     bool RefersToAny(const Actor& Live, const std::set<ObjectId>& Actors);

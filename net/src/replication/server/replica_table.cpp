@@ -173,7 +173,7 @@ void ReplicaTable::Review(Replica& Each, ServerStream& Stream) {
         Each.Watchers.erase(At);
         Stream.View.Depart(Each, Leave::Hidden, Now());
     }
-    if (Sees) UpdatePersonal(Each, Stream, Saw ? Occasion::Change : Occasion::Arrival);
+    if (Sees) UpdatePersonal(Each, Stream, Occasion::Change);
 }
 
 bool ReplicaTable::UpdatePersonal(Replica& Each, ServerStream& Stream, Occasion Why) {
@@ -184,10 +184,7 @@ bool ReplicaTable::UpdatePersonal(Replica& Each, ServerStream& Stream, Occasion 
     PersonalState& Own = Found == Stored.end() ? Blank : Found->second;
 
     const std::uint64_t Before = Own.Cells.GetRevision();
-    // An actor that arrived earlier in this commit is still new to the client.
-    const Pending* Entry = Why == Occasion::Change ? Stream.View.Find(Id) : nullptr;
-    const bool JustArrived = Entry && Entry->Since == Now();
-    Project.UpdatePersonal(Own, Each.Shared, *Each.Live, Stream.Player, JustArrived ? Occasion::Arrival : Why, Now());
+    Project.UpdatePersonal(Own, *Each.Live, Stream.Player, Why, Now());
     for (const Object* Target : Project.GetMentioned()) {
         const ObjectId Host = Target->GetActor()->GetId();
         if (Host != Id && Each.Mentions.insert(Host).second) Referrers[Host].insert(Id);
@@ -234,10 +231,9 @@ void ReplicaTable::KeepRemains(ServerStream& Stream, const Actor& Host) {
     SharedState Shared = Each ? Each->Shared : SharedState{};
     const auto Found = Stream.View.Personal.find(Host.GetId());
     PersonalState Own = Found == Stream.View.Personal.end() ? PersonalState{} : Found->second;
-    const bool Saw = Each && std::ranges::binary_search(Each->Watchers, &Stream);
 
     Project.UpdateShared(Shared, Host, Now());
-    Project.UpdatePersonal(Own, Shared, Host, Stream.Player, Saw ? Occasion::Farewell : Occasion::Arrival, Now());
+    Project.UpdatePersonal(Own, Host, Stream.Player, Occasion::Farewell, Now());
     Stream.Calls.KeepRemains(Host.GetId(), Shared.Cells, Own.Cells);
 }
 
