@@ -91,7 +91,7 @@ private:
 template <class End>
 struct Relayed {
     explicit Relayed(std::uint64_t Seed = 1)
-        : Server{Must(MakeEnetNetwork()->Listen({"127.0.0.1", 0}, 4))},
+        : Server{Must(MakeEnetNetwork()->Listen({"127.0.0.1", 0}, 1))},
           Between{Server.Wire->GetLocalEndpoint().Port, Seed},
           Client{Must(MakeEnetNetwork()->Connect(Between.GetEndpoint()))} {}
 
@@ -128,6 +128,24 @@ TEST_CASE("ENet's handshake is retried quickly, whichever of its datagrams is lo
     };
     CHECK(Both.Connect(6s));
     CHECK(Seen > 8);
+}
+
+TEST_CASE("an unfinished handshake gives up its slot within seconds, and is never reported") {
+    Relayed<Recorder> Both;
+    bool Answered = false;
+    Both.Between.Keep = [&](bool FromServer, Bytes& /*Datagram*/) {
+        Answered = Answered || FromServer;
+        return !Answered;
+    };
+    REQUIRE(Both.RunUntil([&] { return Answered; }));
+    Recorder Next{Must(MakeEnetNetwork()->Connect(Both.Server->GetLocalEndpoint()))};
+    const auto IsServed = [&] {
+        Next.Poll();
+        return Both.Server.IsConnected();
+    };
+    CHECK(Both.RunUntil(IsServed, 12s));
+    CHECK(Next.IsConnected());
+    CHECK(Both.Server.Events.size() == 1);
 }
 
 TEST_CASE("a connection on ENet carries frames and 1 MiB through the loss of 40% of real datagrams") {
