@@ -1,9 +1,10 @@
 # Red watches while Blue asks for changes. See ../demo.sh for the functions.
+# Within one frame a client begins what arrives before it ends what departs, so the two dynamic labels overlap.
 story="static label begins, reads 'Length: 789', 2.0 m above Root
 static label was 789, now reads 'Length: 456'
 dynamic label begins, reads 'Length: 789', 0.5 m above Label
-dynamic label ends, read 'Length: 789'
 dynamic label begins, reads 'Length: 789', 1.0 m above Label
+dynamic label ends, read 'Length: 789'
 dynamic label was 789, now reads 'Length: 123'
 item arrives, count 32
 item count was 32, now 42

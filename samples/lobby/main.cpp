@@ -37,7 +37,7 @@ public:
     Walker() { PrimaryActorTick.CanEverTick = true; }
 
 private:
-    static constexpr float MetresPerSecond = 5;
+    static constexpr float MetresPerSecond = 8;
 
     ServerRpc<Ref<Coin>> WalkTo{this, "WalkTo", &Walker::OnWalkTo, rep::Reliable};
     Ref<Coin> Goal; // Reads null once the coin is gone, whoever took it.
