@@ -61,7 +61,7 @@ struct HeldPort {
     std::string Number = std::to_string(Holder->GetLocalEndpoint().Port);
 };
 
-TEST_CASE("--help shows every mode and option, and --version the version") {
+TEST_CASE("the option --help shows every mode and option, and --version the version") {
     Lobby Help{{"server", "--help"}};
     CHECK(Help.AwaitExit() == 0);
     for (const char* Each : {"lobby server", "lobby client", "lobby listen", "lobby standalone", "--port", "--bind",
@@ -128,7 +128,7 @@ TEST_CASE("a server says where it listens, and how to open it to other machines"
     Server.Await("--bind 0.0.0.0");
 }
 
-TEST_CASE("--bind chooses the address, which no log level hides") {
+TEST_CASE("the option --bind chooses the address, which no log level hides") {
     Lobby Server{Serve() + Words{"--bind", "127.0.0.2", "--log-level", "error"}};
     CHECK(Server.AwaitAddress().starts_with("127.0.0.2:"));
     const Lobby Client{Join(Server, "Red")};
@@ -151,7 +151,7 @@ TEST_CASE("a listen server's player and its client see each other") {
     Guest.Await("Host has");
 }
 
-TEST_CASE("--assets names another folder of settings and maps") {
+TEST_CASE("the option --assets names another folder of settings and maps") {
     const Scratch Assets;
     Assets.Write("settings.toml", "DefaultMap = \"Vault\"\n");
     Assets.Write("maps/Vault.toml", "[[Actors]]\nClass = \"Coin\"\nName = \"Only\"\nProperties = { Value = 4 }\n");
@@ -317,7 +317,7 @@ TEST_CASE("a client on a link with 20% loss stays connected for longer than the 
     CHECK_THAT(Client.GetOutput(), ContainsSubstring("Red has"));
 }
 
-TEST_CASE("--sim-latency delays a login and --sim-loss 1 prevents it") {
+TEST_CASE("the option --sim-latency delays a login and --sim-loss 1 prevents it") {
     const Lobby Server{Serve()};
     Lobby Cut{Join(Server, "Red") + Words{"--sim-loss", "1", "--for", "2"}};
     const Lobby Slow{Join(Server, "Blue") + Words{"--sim-latency", "500"}};
