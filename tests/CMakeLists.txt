@@ -19,6 +19,7 @@ if(Catch2_VERSION VERSION_LESS 3)
     set(catch_arguments --warn NoTests)
 endif()
 
+# CTest passes a test's name as an argument, so none may start with a dash.
 # Each folder is one program, FOLDER_tests, whose tests carry the CTest label FOLDER. These folders test a lower layer
 # and link nothing above it.
 set(engine_libraries troupe_engine_internals)
@@ -39,7 +40,7 @@ foreach(source IN LISTS sources)
         add_executable(${program})
         target_link_libraries(${program} PRIVATE troupe_test_main ${${folder}_libraries})
         troupe_set_test_options(${program})
-        catch_discover_tests(${program} TEST_PREFIX "${folder}: " EXTRA_ARGS ${catch_arguments}
+        catch_discover_tests(${program} TEST_PREFIX ${folder}/ EXTRA_ARGS ${catch_arguments}
             PROPERTIES LABELS ${folder} TIMEOUT 600)
     endif()
     if(folder STREQUAL "soak" AND NOT source MATCHES "_test\\.cpp$")
@@ -71,7 +72,7 @@ if(TARGET programs_tests)
 endif()
 
 foreach(demo IN ITEMS lobby logins components compare_states)
-    add_test(NAME "demos: ${demo}"
+    add_test(NAME demos/${demo}
         COMMAND ${PROJECT_SOURCE_DIR}/samples/demo.sh $<TARGET_FILE_DIR:compare_states> ${demo})
-    set_tests_properties("demos: ${demo}" PROPERTIES LABELS demos TIMEOUT 120)
+    set_tests_properties(demos/${demo} PROPERTIES LABELS demos TIMEOUT 120)
 endforeach()
