@@ -82,41 +82,50 @@ bool BodyReader::TakeCalls(BitReader& In, std::vector<ReceivedCall>& Calls) {
 bool BodyReader::ReadRemains(BitReader& In, std::span<const ReceivedCall> Calls) {
     const ObjectId Host{In.ReadNumber(IdOrder)};
     const Bits Kept = Bits::TakeSized(In);
-    if (Calls.empty()) return true;
     BitReader State = Kept.Open();
-    if (!BitReader{State}.ReadBool() && !Mirrors.Find(Host)) return true;
+    const bool HasActor = BitReader{State}.ReadBool() || Mirrors.Find(Host);
+    if (Calls.empty() || !HasActor) return true;
     Record Read = ReadRecord(State, Host);
     if (!State.IsOk()) return false;
 
-    std::map<ObjectId, ObjectId> OuterOf;
-    for (const ObjectUpdate& Each : Read.Objects) {
+    const Lineage Family{Read, Calls};
+    if (Family.Needed.empty()) return true;
+    for (ObjectUpdate& Each : Read.Objects) {
+        if (!Each.InFull || !WantsRemains(Each.Id, Host, Family)) continue;
+        const Mirror* Known = Mirrors.Find(Each.Id);
+        const std::optional<Leave> Leaves = Known ? Known->Leaves : Leave::Destroyed;
+        if (Known && Known->IsDestroyedStatic()) Each.InFull->What = Known->What;
+        Mirror& Departed = Apply(Each, Host);
+        Departed.Lingers = true;
+        Departed.Leaves = Leaves;
+    }
+    return true;
+}
+
+BodyReader::Lineage::Lineage(const Record& Remains, std::span<const ReceivedCall> Calls) {
+    for (const ObjectUpdate& Each : Remains.Objects) {
         if (!Each.InFull) continue;
         const bool IsDynamic = Each.InFull->What.What == Header::Kind::Dynamic;
-        OuterOf[Each.Id] = Each.Id == Host ? ObjectId::None : (IsDynamic ? Each.InFull->What.Outer : Host);
+        const ObjectId Outer = IsDynamic ? Each.InFull->What.Outer : Remains.Host;
+        OuterOf[Each.Id] = Each.Id == Remains.Host ? ObjectId::None : Outer;
     }
-    // The record also has what earlier calls needed, which must not come back.
-    std::set<ObjectId> Needed;
     for (const ReceivedCall& Call : Calls) {
         for (ObjectId Id = Call.Target; OuterOf.contains(Id) && Needed.insert(Id).second;) Id = OuterOf[Id];
     }
-    if (Needed.empty()) return true;
-    const auto IsUnderANewOne = [&](ObjectId Id) {
-        for (std::size_t Depth = 0; Depth < OuterOf.size() && OuterOf.contains(Id); ++Depth, Id = OuterOf[Id]) {
-            const Mirror* Known = Mirrors.Find(Id);
-            if (Needed.contains(Id) && (!Known || (Known->IsNew && Known->Lingers))) return true;
-        }
-        return false;
-    };
-    for (ObjectUpdate& Each : Read.Objects) {
-        const Mirror* Known = Mirrors.Find(Each.Id);
-        if (!Each.InFull || (Known ? !Mirrors.IsLeaving(*Known) : !IsUnderANewOne(Each.Id))) continue;
-        if (Known && Known->Host != Host) continue;
-        const std::optional<Leave> Leaves = Known ? Known->Leaves : std::nullopt;
-        Mirror& Departed = Apply(Each, Host);
-        Departed.Lingers = true;
-        Departed.Leaves = Known ? Leaves : std::optional{Leave::Destroyed};
+}
+
+/// Remains also have what earlier calls needed, which must not come back, and parts that have since moved on.
+bool BodyReader::WantsRemains(ObjectId Id, ObjectId Host, const Lineage& Family) const {
+    const Mirror* Known = Mirrors.Find(Id);
+    if (Known && !Mirrors.IsLeaving(*Known) && !Known->IsDestroyedStatic()) return false;
+    if (Known && Known->Host == Host) return true;
+    for (std::size_t Depth = 0; Depth < Family.OuterOf.size() && Family.OuterOf.contains(Id); ++Depth) {
+        const Mirror* Above = Mirrors.Find(Id);
+        const bool IsMadeNow = !Above || (Above->IsNew && Above->Lingers);
+        if (Family.Needed.contains(Id) && (IsMadeNow || (Known && Id != Host))) return true;
+        Id = Family.OuterOf.at(Id);
     }
-    return true;
+    return false;
 }
 
 BodyReader::Record BodyReader::ReadRecord(BitReader& In, ObjectId Host) {

@@ -45,8 +45,17 @@ private:
         std::vector<ObjectUpdate> Objects; ///< The actor first.
     };
 
+    /// How the objects in an actor's remains stand to the targets of new calls.
+    struct Lineage {
+        Lineage(const Record& Remains, std::span<const ReceivedCall> Calls);
+
+        std::map<ObjectId, ObjectId> OuterOf;
+        std::set<ObjectId> Needed; ///< The targets and their outers.
+    };
+
     bool ReadFarewell(BitReader& In, ObjectId Host);
     bool ReadRemains(BitReader& In, std::span<const ReceivedCall> Calls);
+    bool WantsRemains(ObjectId Id, ObjectId Host, const Lineage& Family) const;
     bool TakeCalls(BitReader& In, std::vector<ReceivedCall>& Calls);
 
     Record ReadRecord(BitReader& In, ObjectId Host);

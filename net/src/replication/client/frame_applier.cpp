@@ -81,7 +81,7 @@ void FrameApplier::LoadLocalValues(const Actor& Live, const Placement& From) {
 /// Outers go first, so that no move makes a cycle on the way.
 bool FrameApplier::PlacePart(Mirror& Source, std::size_t Depth) {
     Object* Live = Home.FindObject(Source.Id);
-    if (Placed.contains(Source.Id) || (Mirrors.IsLeaving(Source) && !Source.IsNew)) return true;
+    if (Placed.contains(Source.Id) || (Mirrors.IsLeaving(Source) && !Source.IsNew && !Source.Lingers)) return true;
     Mirror* OuterSource = Mirrors.Find(Source.What.Outer);
     if (Depth == MaxNesting || (Source.IsNew && Live)) return false;
     if (OuterSource && OuterSource->IsDynamic() && !PlacePart(*OuterSource, Depth + 1)) return false;
@@ -105,7 +105,7 @@ bool FrameApplier::PlacePart(Mirror& Source, std::size_t Depth) {
 }
 
 void FrameApplier::TouchReferrersOf(const Mirror& Source) {
-    if (!Source.IsNew && !Source.Leaves && Source.What.What != Header::Kind::DestroyedStatic) return;
+    if (!Source.IsNew && !Source.Leaves && !Source.IsDestroyedStatic()) return;
     Mirrors.TouchReferrers(Source.Id);
     if (!Source.IsActor()) return;
     for (std::size_t Ordinal = 1; Ordinal < Source.Layout->Parts.size(); ++Ordinal) {
@@ -116,7 +116,11 @@ void FrameApplier::TouchReferrersOf(const Mirror& Source) {
 
 void FrameApplier::Store(Mirror& Source) {
     Object* Live = Home.FindObject(Source.Id);
-    if (!Live || Source.What.What == Header::Kind::DestroyedStatic) return;
+    if (!Live) return;
+    if (Source.IsDestroyedStatic() && !Source.Lingers) {
+        if (Constructed.contains(Source.Host)) NeverPlayed.push_back({Live});
+        return;
+    }
     if (Source.IsStatic() && Source.Leaves && !Source.Lingers) return Unreplicate(Source);
     if (Source.IsNew) {
         StateOf(*Live).IsReplica = true;
@@ -144,6 +148,7 @@ void FrameApplier::Unreplicate(Mirror& Source) {
 
 bool FrameApplier::RunCallbacks(const FrameHooks& Hooks, std::span<const ReceivedCall> Calls) {
     if (Hooks.OnValuesStored) Hooks.OnValuesStored();
+    Lifecycle::RemoveTogether(NeverPlayed);
     ForEachLive(NewActors, Lifecycle::Register);
     ForEachLive(NewActors, Lifecycle::Initialize);
     ForEachLive(NewParts, Lifecycle::AnnouncePart);
@@ -191,7 +196,7 @@ void FrameApplier::RemoveLeavers() {
         Each.Rewritten.clear();
         Each.IsNew = false;
         if (Each.Leaves) Gone.push_back(Id);
-        if (Each.What.What == Header::Kind::DestroyedStatic) {
+        if (Each.IsDestroyedStatic()) {
             Depart(Id, Leave::Destroyed);
         } else if (Each.Leaves == Leave::TornOff) {
             TornOff.emplace_back(Cast<Actor>(Home.FindObject(Id)));

@@ -41,6 +41,8 @@ private:
     std::set<ObjectId> Constructed;
     std::vector<Ref<Actor>> NewActors;
     std::vector<Ref<Object>> NewParts;
+    /// Static parts of new actors that the server has already destroyed.
+    std::vector<detail::Lifecycle::Departure> NeverPlayed;
 };
 
 } // namespace troupe::net

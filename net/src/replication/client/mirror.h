@@ -37,6 +37,7 @@ struct Mirror {
 
     bool IsActor() const { return What.What == Header::Kind::Actor; }
     bool IsDynamic() const { return What.What == Header::Kind::Dynamic; }
+    bool IsDestroyedStatic() const { return What.What == Header::Kind::DestroyedStatic; }
     bool IsStatic() const { return !IsActor() && !IsDynamic(); }
 };
 

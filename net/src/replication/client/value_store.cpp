@@ -55,8 +55,7 @@ Object* LocalReferences::Read(BitReader& In) {
         const Mirror* Own = Mirrors.Find(Id);
         const Mirror* OfActor = Mirrors.Find(Target->GetActor()->GetId());
         // A static part stays when it is only hidden.
-        const bool PartGoes =
-            Own && (Own->IsStatic() ? Own->What.What == Header::Kind::DestroyedStatic : Mirrors.IsLeaving(*Own));
+        const bool PartGoes = Own && (Own->IsStatic() ? Own->IsDestroyedStatic() : Mirrors.IsLeaving(*Own));
         if (PartGoes || (OfActor && OfActor->Leaves) || Target->GetActor()->IsTornOff()) return nullptr;
     }
     Resolved.push_back(Target);

@@ -68,6 +68,10 @@ void CallQueue::KeepRemains(ObjectId Host, const Image& Shared, const Image& Per
     }
     for (auto& [Id, Cells] : Visible) {
         std::ranges::sort(Cells, {}, &Cell::Key);
+        BitReader Own = Cells.front().Value.Open();
+        if (Header::Read(Own, Host).What == Header::Kind::DestroyedStatic && Remains[Host].contains(Id)) continue;
+        // Only its latest actor may speak for a part that has moved.
+        for (auto& [Other, Kept] : Remains) Kept.erase(Id);
         Remains[Host][Id] = std::move(Cells);
     }
 }
