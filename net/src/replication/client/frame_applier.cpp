@@ -81,9 +81,11 @@ void FrameApplier::LoadLocalValues(const Actor& Live, const Placement& From) {
 /// Outers go first, so that no move makes a cycle on the way.
 bool FrameApplier::PlacePart(Mirror& Source, std::size_t Depth) {
     Object* Live = Home.FindObject(Source.Id);
-    if (Placed.contains(Source.Id) || (Mirrors.IsLeaving(Source) && !Source.IsNew && !Source.Lingers)) return true;
+    if (Placed.contains(Source.Id) || (Source.Leaves && !Source.IsNew && !Source.Lingers)) return true;
     Mirror* OuterSource = Mirrors.Find(Source.What.Outer);
-    if (Depth == MaxNesting || (Source.IsNew && Live)) return false;
+    // The server may hand on a part of an actor that it tore off, of which this client has kept its copy.
+    const bool TakenBack = Live && Live->GetActor()->IsTornOff() && &Live->GetClass() == Source.Layout->Described;
+    if (Depth == MaxNesting || (Source.IsNew && Live && !TakenBack)) return false;
     if (OuterSource && OuterSource->IsDynamic() && !PlacePart(*OuterSource, Depth + 1)) return false;
     Placed.insert(Source.Id);
 
@@ -91,7 +93,7 @@ bool FrameApplier::PlacePart(Mirror& Source, std::size_t Depth) {
     // The game may have destroyed a static part here before the server made it replicate.
     if (!Outer) return true;
     const bool IsComponent = Cast<ActorComponent>(Source.Layout->Described->GetDefaultObject()) != nullptr;
-    if (Source.IsNew) {
+    if (Source.IsNew && !Live) {
         if (IsComponent && Outer != Outer->GetActor()) return false;
         NewParts.emplace_back(&Lifecycle::CreatePart(*Outer, *Source.Layout->Described, Source.Id));
         Constructed.insert(Source.Id);

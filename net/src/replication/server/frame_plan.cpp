@@ -39,6 +39,8 @@ void FramePlan::Make(const Context& InNow) {
     Reset();
     HasEssentials = !Now.Home || !Now.NeedsEssentials || PlaceEssentials();
     if (!HasEssentials) return;
+    // A bulk could overtake the frames that have the essentials.
+    BulkMayStart = !Now.Home || !Now.NeedsEssentials;
     PlaceReliableCalls();
     if (!Now.Home) return;
     PlaceUnreliableCalls();
@@ -51,6 +53,7 @@ void FramePlan::Reset() {
     Places.assign(View.GetPending().size(), Place::Waiting);
     NextCall = 0;
     StateHadATurn = false;
+    BulkMayStart = true;
     Pins.clear();
     for (std::size_t Index = 0; Index < Calls.Reliable.size(); ++Index) {
         if (Calls.Reliable[Index].Departed) Pins[Calls.Reliable[Index].Host] = Index + 1;
@@ -228,6 +231,7 @@ FramePlan::Place FramePlan::PlaceUnit(Urgency How, bool MayGoInBulk) {
 }
 
 FramePlan::Place FramePlan::Choose(std::size_t Length, Urgency How, bool MayGoInBulk, bool IsArrival) {
+    MayGoInBulk = MayGoInBulk && BulkMayStart;
     const bool Fits = Frame.Length + Length <= Now.Room.Frame;
     if (How == Urgency::Forced) {
         if (Fits) return Place::InFrame;

@@ -97,6 +97,7 @@ private:
     std::unordered_multimap<ObjectId, ObjectId> Tied;
     std::size_t NextCall = 0;
     bool StateHadATurn = false;
+    bool BulkMayStart = true;
 };
 
 } // namespace troupe::net
