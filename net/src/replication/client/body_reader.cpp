@@ -93,7 +93,7 @@ bool BodyReader::ReadRemains(BitReader& In, std::span<const ReceivedCall> Calls)
     for (ObjectUpdate& Each : Read.Objects) {
         if (!Each.InFull || !WantsRemains(Each.Id, Host, Family)) continue;
         const Mirror* Known = Mirrors.Find(Each.Id);
-        const std::optional<Leave> Leaves = Known ? Known->Leaves : Leave::Destroyed;
+        const std::optional<Leave> Leaves = Known && Known->Host == Host ? Known->Leaves : Leave::Destroyed;
         if (Known && Known->IsDestroyedStatic()) Each.InFull->What = Known->What;
         Mirror& Departed = Apply(Each, Host);
         Departed.Lingers = true;
