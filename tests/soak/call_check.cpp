@@ -7,6 +7,11 @@ namespace {
 
 bool IsReliable(CallKind Kind) { return Kind == CallKind::ReliableToClient || Kind == CallKind::ReliableToServer; }
 
+void FollowArgument(Call& Made) {
+    if (Made.LiveArgument && Made.LiveArgument->GetId() != Made.Argument)
+        Made.LaterIds.insert(Made.LiveArgument->GetId());
+}
+
 } // namespace
 
 std::optional<Call> CallCheck::Lane::Take(bool IsReliable, int Serial) {
@@ -61,6 +66,7 @@ void CallCheck::CheckArgument(const Call& Made, const Object* Argument, TickNumb
     const bool MustResolve =
         Made.ArgumentWasVisible && Made.Past->WasVisible(Made.Argument, Made.Tick, std::max(Made.Tick, Frame));
     if (Argument ? Argument->GetId() == Made.Argument : !MustResolve) return;
+    if (Argument && Made.LaterIds.contains(Argument->GetId())) return;
     Report.Fail(Point::Calls, "in frame {}, call {} got {} for #{}", Frame, Made.Serial,
                 Argument ? Argument->GetPath() : "null", ToNumber(Made.Argument));
 }
@@ -83,7 +89,9 @@ void CallCheck::EndTick(const World& Server) {
     for (Call& Each : ToClient.Reliable) {
         const ObjectId Born = std::exchange(Each.NewHost, ObjectId::None);
         if (Born != ObjectId::None && !Server.FindObject(Born)) Each.MayBeDropped = true;
+        FollowArgument(Each);
     }
+    for (auto& [Serial, Each] : ToClient.Unreliable) FollowArgument(Each);
     JudgeSkipped();
 }
 

@@ -6,6 +6,8 @@
 
 #include <deque>
 #include <map>
+#include <optional>
+#include <set>
 #include <vector>
 
 namespace troupe::soak {
@@ -20,6 +22,9 @@ struct Call {
 
     ObjectId Argument = ObjectId::None;
     bool ArgumentWasVisible = false;
+    /// A PlayerState that returns is the same object under another id.
+    Ref<const Object> LiveArgument{};
+    std::set<ObjectId> LaterIds{};
     /// The target's actor, if that was spawned in the call's own tick.
     ObjectId NewHost = ObjectId::None;
     bool MayBeDropped = false;

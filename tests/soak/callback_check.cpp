@@ -24,6 +24,11 @@ void CallbackCheck::OnCountNotify(const Subject& Target, int Old) {
     }
 }
 
+void CallbackCheck::OnCall(const World& Client) {
+    OnCallback(Client);
+    LastNotified = {}; // What was kept for a call is notified anew when it is hidden.
+}
+
 void CallbackCheck::OnBeginPlay(const Actor& Target) {
     const World& Client = *Target.GetWorld();
     OnCallback(Client);
@@ -84,6 +89,7 @@ void CallbackCheck::CompareWithFirstCallback(const View& Held) const {
     const detail::Comparison Rules{*AtFirstCallback, Held, AcceptsRef};
     std::vector<std::string> Lines;
     for (const detail::ObjectView& Final : Held.GetObjects()) {
+        if (Final.IsLocal) continue; // A static part that is hidden returns to its defaults only after its calls.
         if (const detail::ObjectView* Early = AtFirstCallback->Find(Final.Id)) {
             Rules.CompareObject(*Early, Final, Lines);
         } else {

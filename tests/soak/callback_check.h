@@ -18,6 +18,7 @@ public:
     /// Any callback. The first of a frame must find what the end of that frame finds.
     void OnCallback(const World& Client);
     void OnCountNotify(const Subject& Target, int Old);
+    void OnCall(const World& Client);
     void OnBeginPlay(const Actor& Target);
     void OnEndPlay(const Actor& Target);
     void EndFrame(const World& Client, const View& Held);

@@ -10,9 +10,8 @@ constexpr std::size_t CrowdedBytes = net::Connection::FramePartSize * 7 / 4;
 
 } // namespace
 
-Referee::Referee(TestMatch& InMatch, TestClient& InClient, Verdict& Shared, const Canaries& Known, bool InHasBudget)
-    : Match{InMatch}, Client{InClient}, Report{Shared, InClient.GetName()}, HasBudget{InHasBudget},
-      Leaks{Report, Known} {
+Referee::Referee(TestMatch& InMatch, TestClient& InClient, Verdict& Shared, const Canaries& Known, bool InMayLag)
+    : Match{InMatch}, Client{InClient}, Report{Shared, InClient.GetName()}, MayLag{InMayLag}, Leaks{Report, Known} {
     GetMachine().Client = this;
     Handles.push_back(Match.OnServerTick.Add([this] { OnServerTick(); }));
     Handles.push_back(Client.OnFrame.Add([this] { OnFrame(); }));
@@ -47,7 +46,8 @@ void Referee::ForgetWorld() {
 }
 
 void Referee::BeforeNarrowing() {
-    if (const Player* Viewer = Client.GetServerController<Player>()) Leaks.Allow(detail::Sight{*Viewer});
+    if (Player* Viewer = FindPlayer()) LastViewer = Viewer;
+    if (LastViewer) Leaks.Allow(detail::Sight{*LastViewer});
 }
 
 void Referee::ExpectServersCall(CallKind Kind, const Object& Target, int Serial, const Object* Argument, bool NewHost) {
@@ -58,6 +58,7 @@ void Referee::ExpectServersCall(CallKind Kind, const Object& Target, int Serial,
                         .Past = &Histories[Viewer.GetId()],
                         .Argument = Argument ? Argument->GetId() : ObjectId::None,
                         .ArgumentWasVisible = Argument && detail::Sight{Viewer}.Holds(*Argument),
+                        .LiveArgument = Argument,
                         .NewHost = NewHost ? Target.GetActor()->GetId() : ObjectId::None});
 }
 
@@ -110,7 +111,7 @@ void Referee::OnFrame() {
     // The frames that end a map bring only its last calls, and the state that those run on.
     const bool EndsMap = Playing->GetLastTick() < Report.Shared.Tick && Home.GetServerTick() > Playing->GetLastTick();
     if (EndsMap) return;
-    State->ExcuseLag(HasBudget ? UINT64_MAX : LastCrowdedTick);
+    State->ExcuseLag(MayLag ? UINT64_MAX : LastCrowdedTick);
     State->CheckFrame(Held);
 }
 
@@ -150,7 +151,7 @@ void Referee::OnEndPlay(const Actor& Target, EndPlayReason Reason) {
 void Referee::OnServersCall(CallKind Kind, const Subject& Target, int Serial, const Object* Argument) {
     if (!Joined) return;
     Report.Shared.Trace("{} runs call {}", Report.Peer, Serial);
-    Callbacks.OnCallback(*Target.Self.GetWorld());
+    Callbacks.OnCall(*Target.Self.GetWorld());
     Calls.OnServersCall(Kind, Target, Serial, Argument);
 }
 

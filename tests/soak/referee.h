@@ -16,7 +16,8 @@ namespace troupe::soak {
 /// Watches one client, and feeds all its checks.
 class Referee final : Witness {
 public:
-    Referee(TestMatch& InMatch, TestClient& InClient, Verdict& Shared, const Canaries& Known, bool InHasBudget);
+    /// `InMayLag` says that the match has a budget or large values.
+    Referee(TestMatch& InMatch, TestClient& InClient, Verdict& Shared, const Canaries& Known, bool InMayLag);
     ~Referee();
     Referee(const Referee&) = delete;
     Referee& operator=(const Referee&) = delete;
@@ -66,7 +67,7 @@ private:
     TestMatch& Match;
     TestClient& Client;
     Reporter Report;
-    bool HasBudget;
+    bool MayLag;
     bool Joined = true;
 
     std::map<ObjectId, History> Histories; ///< By controller.
@@ -75,6 +76,7 @@ private:
     CallbackCheck Callbacks{Report};
     CallCheck Calls{Report};
     LeakCheck Leaks;
+    Ref<Player> LastViewer; ///< After a goodbye, the server sends to it for a moment more.
 
     std::size_t BytesInStep = 0;
     TickNumber LastCrowdedTick = 0;

@@ -66,7 +66,7 @@ private:
 
     void Join() {
         TestClient& Client = Match.Join(fmt::format("?Name={}", Names.at(Referees.size())));
-        Referees.emplace_back(Match, Client, Shared, Marks, Options.BytesPerSecond != 0);
+        Referees.emplace_back(Match, Client, Shared, Marks, IsLarge(Options.Seed));
         Seats.push_back({ChooseLink(Dice), 0});
         Client.SetLink(Seats.back().Link);
     }
@@ -77,6 +77,7 @@ private:
         for (std::size_t Index = 0; Index < Referees.size(); ++Index) Disturb(Referees[Index], Seats[Index]);
         if (Dice.Chance(0.003)) Travel();
 
+        for (Referee& Each : Referees) Each.BeforeNarrowing(); // The tick may log a player out.
         Match.Step();
         for (std::size_t Index = 0; Index < Referees.size(); ++Index) {
             Referees[Index].EndStep();
@@ -114,9 +115,9 @@ private:
     }
 
     /// Lets one tick's frame through untouched. Whatever was lost before it, one way's latency must be enough.
-    static void TimeRepair(Referee& Watcher, Seconds Latency) {
+    void TimeRepair(Referee& Watcher, Seconds Latency) {
         Player* Own = Watcher.FindPlayer();
-        Own->Count = (Own->Count + 1) % 1000;
+        Own->Mark = Marks.Make(*Own, "Mark");
         Watcher.GetClient().SetLink({.Latency = Latency});
         Watcher.ExpectRepair(static_cast<std::uint64_t>(std::ceil(Latency.count() * TickRate)));
     }

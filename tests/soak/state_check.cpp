@@ -1,5 +1,7 @@
 #include "soak/state_check.h"
 
+#include "world/world_state.h"
+
 #include <algorithm>
 
 namespace troupe::soak {
@@ -121,7 +123,8 @@ void StateCheck::CheckLag(const View& Held) {
 
     if (IsStrict()) ++Report.Count().StrictFrames;
     if (Lag.empty()) {
-        LastComplete = Frame;
+        // Until the server knows that a bulk has arrived, it holds that bulk's actors back.
+        if (detail::StateOf(Client).CompleteTick == Frame) LastComplete = Frame;
         return;
     }
     ++Report.Count().LaggingFrames;

@@ -40,8 +40,8 @@ public:
                                           "finished state", "references",  "ready at once",
                                           "calls",          "no leaks",    "no stall"};
         const auto Number = static_cast<std::size_t>(Broken);
-        Trace("VIOLATION {}: {}", Peer, Text);
         if (HasFailed()) return;
+        Trace("VIOLATION {}: {}", Peer, Text);
         Found.Violations.push_back(fmt::format("seed {}, tick {}, {}, point {} ({}): {}", Seed, Tick, Peer, Number,
                                                Names.at(Number - 1), Text));
     }

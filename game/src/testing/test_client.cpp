@@ -36,8 +36,14 @@ void TestClientState::Tick(Seconds Delta) {
     Instance->Tick(std::exchange(Unticked, Seconds{0}));
 }
 
+PlayerController* TestClientState::FindController() const {
+    // Until the server's welcome, a client that rejoins would be taken for the connection that it dropped.
+    if (Instance->GetConnectionState() == ConnectionState::Connecting && !Instance->GetWorld()) return nullptr;
+    return InstanceAccess::FindController(*Match.Server, *Instance);
+}
+
 void TestClientState::FollowServer() {
-    const PlayerController* Viewer = InstanceAccess::FindController(*Match.Server, *Instance);
+    const PlayerController* Viewer = FindController();
     const ObjectId Id = Viewer ? Viewer->GetId() : ObjectId::None;
     if (std::exchange(InitialFor, Id) != Id) Initial.Clear();
     if (Viewer) Initial.Follow(Sight{*Viewer});
@@ -63,7 +69,7 @@ std::vector<std::string> TestClientState::Differences() const {
     if (Departing || (State != ConnectionState::Connected && State != ConnectionState::Travelling)) return {};
     if (!Match.Server->GetWorld()) return {"is connected, server has stopped"};
     if (!SharesMap()) return {"has not finished the server's travel"};
-    const PlayerController* Viewer = InstanceAccess::FindController(*Match.Server, *Instance);
+    const PlayerController* Viewer = FindController();
     if (!Viewer) return {"is connected, server has logged it out"};
 
     const auto PathOf = [this](ObjectId Id) {
@@ -95,9 +101,7 @@ Object* TestClient::FindReplica(const Object* Original) const {
     return Original && Home && Home->GetNetMode() == NetMode::Client ? Home->FindObject(Original->GetId()) : nullptr;
 }
 
-PlayerController* TestClient::FindServerController() const {
-    return InstanceAccess::FindController(*Data->Match.Server, *Data->Instance);
-}
+PlayerController* TestClient::FindServerController() const { return Data->FindController(); }
 
 void TestClient::Leave() {
     Data->Stalled = false;

@@ -22,6 +22,8 @@ struct TestClientState {
     /// Notes what the tick that the server has just finished fixed for this client.
     void FollowServer();
 
+    /// On the server.
+    PlayerController* FindController() const;
     /// Whether it is connected, and on the map that the server is on.
     bool SharesMap() const;
     /// Whether nothing but state can be under way between it and the server.
