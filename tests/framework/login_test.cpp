@@ -78,7 +78,7 @@ TEST_CASE("a remote login runs its hooks in order, and a call from PostLogin arr
                            "Seat.PostActorCreated", "Door.RegisterPlayer", "Mode.FindPlayerStart",
                            "Mode.ChoosePlayerStart", "Mode.InitNewPlayer Red", "Mode.LoginReturns",
                            "Mode.PostLogin Red", "Mode.HandleStartingNewPlayer Red", "Mode.RestartPlayer Red",
-                           "Mode.FindPlayerStart", "Mode.SpawnDefaultPawnFor Red", "Hero.BeginPlay nobody",
+                           "Mode.FindPlayerStart", "Mode.SpawnDefaultPawnFor Red", "Hero.BeginPlay Red",
                            "Hero.PossessedBy Red", "Seat.OnPossess Red"});
     Seen.Expect("Red", {"Instance.PostLoadMap Yard", "Seat.PostActorCreated", "Seat.OnRep_Pawn set", "Seat.BeginPlay",
                         "Seat.Welcome Red"});

@@ -22,6 +22,11 @@ void GameMode::StartPlay() {
 }
 
 void GameMode::StartMatch() {
+    // A host's own player logs in before StartPlay, and PostLogin should work for it as for any other.
+    if (CurrentMatchState == MatchState::EnteringMap) {
+        StartRequested = true;
+        return;
+    }
     if (CurrentMatchState != MatchState::WaitingToStart) {
         Log().Error("StartMatch does nothing: the match is not waiting to start");
         return;
@@ -60,7 +65,7 @@ bool GameMode::PlayerCanRestart(Controller& Player) {
 
 void GameMode::AdvanceMatch() {
     if (CurrentMatchState == MatchState::WaitingToStart) {
-        if (ReadyToStartMatch()) StartMatch();
+        if (StartRequested || ReadyToStartMatch()) StartMatch();
     } else if (IsMatchInProgress() && ReadyToEndMatch()) {
         EndMatch();
     }

@@ -88,7 +88,7 @@ void GameModeBase::RestartPlayerAtTransform(Controller& Player, const Transform&
     Pawn* Spawned = SpawnDefaultPawnFor(Player, Where);
     if (!IsAlive(Spawned)) return;
     if (IsAlive(&Player) && !Player.Retiring) {
-        Player.Possess(*Spawned);
+        if (!Player.Possess(*Spawned) && !Spawned->GetController()) Spawned->PlayerStateRef = nullptr;
     } else {
         Spawned->Destroy();
     }
@@ -96,7 +96,9 @@ void GameModeBase::RestartPlayerAtTransform(Controller& Player, const Transform&
 
 Pawn* GameModeBase::SpawnDefaultPawnFor(Controller& Player, const Transform& Where) {
     const ClassRef<Pawn> Chosen = GetDefaultPawnClassForController(Player);
-    return Chosen ? GetWorld()->SpawnActor(Chosen, Where) : nullptr;
+    if (!Chosen) return nullptr;
+    // On a client the pawn begins play with its PlayerState, so it does on a host too.
+    return GetWorld()->SpawnActor(Chosen, Where, [&Player](Pawn& New) { New.PlayerStateRef = Player.PlayerStateRef; });
 }
 
 Actor* GameModeBase::FindPlayerStart(Controller& Player, std::string_view Tag) {

@@ -50,6 +50,8 @@ void Framework::Seat(GameModeBase& Mode, PlayerController& Player, LocalPlayer* 
 
 void Framework::Bind(Controller& Player, PlayerState& State) {
     Player.PlayerStateRef = &State;
+    State.PawnRef = Player.GetPawn();
+    if (Pawn* Body = Player.GetPawn()) Body->PlayerStateRef = &State;
     State.SetOwner(&Player);
 }
 

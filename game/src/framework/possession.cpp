@@ -73,7 +73,7 @@ void Controller::UnPossess() {
         return;
     }
     Pawn* Released = GetPawn();
-    if (!Released) return;
+    if (!Released || !EndsAlone(*this)) return;
     ForgetPawn();
     if (!Released->IsBeingDestroyed()) {
         Released->ControllerRef = nullptr;

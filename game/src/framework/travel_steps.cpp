@@ -12,7 +12,7 @@ bool BelongsToItsMap(const Actor& Any) {
            Cast<GameStateBase>(&Any);
 }
 
-/// Destroys `Old`, and gives what it owned to `New`.
+/// Destroys `Old`, and gives what it owned to `New`. It comes before the new one's hooks, so that none sees both.
 void Supersede(Actor& Old, Actor& New) {
     for (const Ref<Actor>& Each : ToRefs(Old.GetWorld()->GetActors())) {
         if (Each && Each->GetOwner() == &Old) Each->SetOwner(&New);
@@ -52,12 +52,10 @@ PlayerState* Framework::FitState(GameModeBase& Mode, PlayerState& Carried, Carry
             New.PlayerIdValue = Carried.PlayerIdValue;
             New.BotFlag = Carried.BotFlag;
             New.OnlySpectatorFlag = Carried.OnlySpectatorFlag;
-            New.PawnRef = Carried.PawnRef;
             New.UniqueIdValue = Carried.UniqueIdValue;
-            if (Pawn* Body = Carried.GetPawn()) Body->PlayerStateRef = &New;
             if (Controller* Player = Carried.GetController()) Bind(*Player, New);
+            Supersede(Carried, New);
         });
-        if (State) Supersede(Carried, *State);
     }
     if (State) State->OnCarriedOver(Reason);
     return State;
@@ -68,18 +66,16 @@ PlayerController* Framework::FitController(GameModeBase& Mode, PlayerController&
         Seat(Mode, Carried, Carried.Seat.Local);
         return &Carried;
     }
-    const Ref<PlayerController> Player =
-        Mode.GetWorld()->SpawnActorDeferred(Mode.PlayerControllerClass, {}, [&](PlayerController& New) {
-            Carried.Retiring = true;
-            New.Seat = std::exchange(Carried.Seat, {});
-            New.PawnRef = Carried.PawnRef;
-            if (Pawn* Body = Carried.GetPawn()) Body->ControllerRef = &New;
-            if (PlayerState* State = Carried.GetPlayerState()) Bind(New, *State);
-            Seat(Mode, New, New.Seat.Local);
-            Replaced(Carried, New);
-        });
-    if (Player) Supersede(Carried, *Player);
-    return Player;
+    return Mode.GetWorld()->SpawnActorDeferred(Mode.PlayerControllerClass, {}, [&](PlayerController& New) {
+        Carried.Retiring = true;
+        New.Seat = std::exchange(Carried.Seat, {});
+        New.PawnRef = Carried.PawnRef;
+        if (Pawn* Body = Carried.GetPawn()) Body->ControllerRef = &New;
+        if (PlayerState* State = Carried.GetPlayerState()) Bind(New, *State);
+        Seat(Mode, New, New.Seat.Local);
+        Replaced(Carried, New);
+        Supersede(Carried, New);
+    });
 }
 
 std::vector<Ref<Actor>> Framework::Unpack(GameModeBase& Mode, std::vector<std::unique_ptr<Actor>> Travellers,

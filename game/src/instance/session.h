@@ -44,9 +44,9 @@ public:
     bool IsDue(Seconds Delta, int TickRate) {
         const Seconds Period{1.0 / TickRate};
         Credit += Delta;
-        // The nearest tick, not the next: a loop at about the tick rate then never skips one.
+        // The nearest tick, not the next: jitter in a loop at the tick rate then skips none.
         if (Credit + (Delta / 2) < Period) return false;
-        Credit = std::clamp(Credit - Period, -Period / 4, Period / 2);
+        Credit = std::min(Credit - Period, Period / 2);
         return true;
     }
 

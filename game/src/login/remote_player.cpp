@@ -192,6 +192,8 @@ void RemotePlayer::Dismiss(NetworkFailure Cause, std::string_view Text) {
 }
 
 bool RemotePlayer::Conclude() {
+    // One that was kicked while the old map ended could not be destroyed then, and has travelled.
+    if (IsOver() && IsAlive(Player)) Player->Destroy();
     if (Progress == Stage::Playing && !Player) Refuse(NetworkFailure::Kicked, "The server removed this player.");
     if (const std::optional<net::CloseReason>& Reason = Link.GetCloseReason()) {
         LogOut(Reason->Code != net::CloseCode::FailedValidation);

@@ -15,7 +15,8 @@ public:
 
     MatchState GetMatchState() const { return CurrentMatchState; }
     bool IsMatchInProgress() const { return CurrentMatchState == MatchState::InProgress; }
-    /// From WaitingToStart to InProgress: restarts all players and bots who do not spectate.
+    /// From WaitingToStart to InProgress: restarts all players and bots who do not spectate. While the map loads, it
+    /// waits for StartPlay.
     void StartMatch();
     /// From InProgress to WaitingPostMatch.
     void EndMatch();
@@ -45,6 +46,7 @@ private:
     void AdvanceMatch();
 
     MatchState CurrentMatchState = MatchState::EnteringMap;
+    bool StartRequested = false;
 };
 
 } // namespace troupe

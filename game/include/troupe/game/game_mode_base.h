@@ -87,7 +87,7 @@ protected:
     /// A random free PlayerStart, or any if none is free.
     virtual Actor* ChoosePlayerStart(Controller& Player);
     virtual ClassRef<Pawn> GetDefaultPawnClassForController(Controller& /*Player*/) { return DefaultPawnClass; }
-    /// Spawns the pawn. Its BeginPlay comes before it is possessed.
+    /// Spawns the pawn. Its BeginPlay can read the PlayerState, but comes before it is possessed.
     virtual Pawn* SpawnDefaultPawnFor(Controller& Player, const Transform& Where);
 
     // Travel

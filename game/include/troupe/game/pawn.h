@@ -30,6 +30,7 @@ protected:
 
 private:
     friend class Controller;
+    friend class GameModeBase;
     friend class detail::Framework;
 
     void OnFrameworkEvent(detail::FrameworkEvent Event) final;
