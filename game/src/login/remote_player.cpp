@@ -126,7 +126,10 @@ void RemotePlayer::Update() {
     if (PlayerState* State = Player ? Player->GetPlayerState() : nullptr) {
         Framework::ReportPing(*State, Link.GetRoundTrip());
     }
-    if (GetStream() || Host.GetInstance().Now < Deadline) return;
+    // The last calls of a map may take long on a thin link, so the time for the next map starts with its Welcome.
+    constexpr std::size_t MostMapsBehind = 1024;
+    const bool InTime = GetJoinedStream() || Host.GetInstance().Now < Deadline;
+    if (InTime && Visits.size() <= MostMapsBehind) return;
     if (Progress == Stage::Playing) return Refuse(NetworkFailure::TooSlow, "The client took too long to change maps.");
     Refuse(NetworkFailure::LoginRefused, "The login timed out.");
 }
@@ -169,7 +172,6 @@ void RemotePlayer::FollowTravel() {
     } else if (Progress == Stage::Welcomed) {
         Invite(Host.MakeWelcome(Secret));
     } else if (Progress == Stage::Playing && Player) {
-        if (GetStream()) Deadline = Host.GetLoginDeadline();
         AddVisit(false);
     }
 }
