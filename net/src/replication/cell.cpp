@@ -1,9 +1,17 @@
 #include "replication/cell.h"
 
 #include <algorithm>
-#include <cstring>
 
 namespace troupe::net {
+
+Bits::Bits(const BitWriter& Source) { std::ranges::copy(Source.GetWords(), Allocate(Source.GetLength()).begin()); }
+
+std::span<std::uint64_t> Bits::Allocate(std::size_t Count) {
+    Length = Count;
+    const std::size_t Words = (Count + 63) / 64;
+    if (Words > Short.size()) Long = std::make_shared<std::uint64_t[]>(Words);
+    return {Long ? Long.get() : Short.data(), Words};
+}
 
 Bits Bits::Take(BitReader& In, std::size_t Count) {
     Bits Taken;
@@ -11,23 +19,12 @@ Bits Bits::Take(BitReader& In, std::size_t Count) {
         In.Fail();
         return Taken;
     }
-    Taken.Length = Count;
-    Taken.Storage.resize((Count + 7) / 8);
-    for (std::size_t Done = 0; Done < Count; Done += 64) {
-        const std::size_t Width = std::min<std::size_t>(64, Count - Done);
-        const std::uint64_t Word = In.Read(static_cast<unsigned>(Width));
-        std::memcpy(&Taken.Storage[Done / 8], &Word, (Width + 7) / 8);
+    for (std::uint64_t& Word : Taken.Allocate(Count)) {
+        const std::size_t Width = std::min<std::size_t>(64, Count);
+        Word = In.Read(static_cast<unsigned>(Width));
+        Count -= Width;
     }
     return Taken;
-}
-
-void Bits::WriteTo(BitWriter& Out) const {
-    for (std::size_t Done = 0; Done < Length; Done += 64) {
-        const std::size_t Width = std::min<std::size_t>(64, Length - Done);
-        std::uint64_t Word = 0;
-        std::memcpy(&Word, &Storage[Done / 8], (Width + 7) / 8);
-        Out.Write(Word, static_cast<unsigned>(Width));
-    }
 }
 
 } // namespace troupe::net

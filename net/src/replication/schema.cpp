@@ -24,7 +24,7 @@ private:
 
 void AddFields(ClassLayout& Layout, const FieldLayout& Whole) {
     if (Whole.ValueType->Form != Kind::Struct) {
-        Layout.Fields.push_back(Whole);
+        Layout.Fields.emplace_back(Whole).Stepped = CountLanes(*Whole.ValueType, Whole.Bounds) != 0;
         return;
     }
     for (const Field& Part : Whole.ValueType->Fields) {

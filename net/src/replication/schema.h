@@ -2,6 +2,7 @@
 
 #include "maps/map.h"
 #include "replication/cell.h"
+#include "wire/number_codec.h"
 
 #include <memory>
 #include <unordered_map>
@@ -18,10 +19,15 @@ struct FieldLayout {
     const detail::Type* ValueType = nullptr;
     detail::Limits Bounds;
     std::size_t Offset = 0; ///< From the start of the property's value.
+    bool Stepped = false;   ///< A change may be sent as a difference.
 
     bool IsCollection() const { return ValueType->IsCollection(); }
     /// The type of what a cell holds.
     const detail::Type& CellType() const { return IsCollection() ? *ValueType->Inner : *ValueType; }
+    StepCounts CountSteps(const Bits& Value) const {
+        BitReader In = Value.Open();
+        return ReadStepCounts(In, *ValueType, Bounds);
+    }
     void* In(Object& Owner) const { return static_cast<std::byte*>(Member->In(Owner)) + Offset; }
     const void* Within(const void* Property) const { return static_cast<const std::byte*>(Property) + Offset; }
 };

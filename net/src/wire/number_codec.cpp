@@ -185,7 +185,68 @@ std::int64_t ReadAngle(BitReader& In, const Interval& Allowed) {
     return Steps >= 0 ? Steps + 1 : Steps;
 }
 
+void WriteAngles(BitWriter& Out, const Angles& Steps, const AngleGrid& Grid) {
+    WriteAngle(Out, Steps.Yaw, Grid.GetTurn());
+    WriteAngle(Out, Steps.Pitch, Grid.GetPitches());
+    WriteAngle(Out, Steps.Roll, Grid.GetTurn());
+}
+
+Angles ReadAngles(BitReader& In, const AngleGrid& Grid) {
+    return {ReadAngle(In, Grid.GetTurn()), ReadAngle(In, Grid.GetPitches()), ReadAngle(In, Grid.GetTurn())};
+}
+
+// Reals with a step
+
+void WriteSteps(BitWriter& Out, std::int64_t Count, const Reals& Allowed, const Limits& Bounds) {
+    if (Bounds.Range) {
+        Allowed.InSteps(Bounds.Step).Write(Out, Count);
+    } else {
+        Out.WriteSigned(Count, StepCountOrder);
+    }
+}
+
+std::int64_t ReadSteps(BitReader& In, const Interval& Counts, const Limits& Bounds) {
+    return Bounds.Range ? Counts.Read(In) : Counts.Check(In, In.ReadSigned(StepCountOrder));
+}
+
+const Type& ScalarOf(const Type& Described) {
+    return Described.Form == detail::Kind::Vector ? *Described.Inner : Described;
+}
+
 } // namespace
+
+std::uint8_t CountLanes(const Type& Described, const Limits& Bounds) {
+    if (Bounds.Step <= 0) return 0;
+    if (Described.Form == detail::Kind::Rotation) return 3;
+    const std::size_t Count = Described.Size / ScalarOf(Described).Size;
+    return ScalarOf(Described).Form == detail::Kind::Real && Count <= 3 ? static_cast<std::uint8_t>(Count) : 0;
+}
+
+StepCounts ReadStepCounts(BitReader& In, const Type& Described, const Limits& Bounds) {
+    StepCounts Read{{}, CountLanes(Described, Bounds)};
+    std::array<std::int64_t, 3> Wide{};
+    if (Described.Form == detail::Kind::Rotation) {
+        const Angles Steps = ReadAngles(In, AngleGrid{Bounds.Step});
+        Wide = {Steps.Yaw, Steps.Pitch, Steps.Roll};
+    } else {
+        const Interval Counts = Reals{ScalarOf(Described), Bounds}.InSteps(Bounds.Step);
+        for (std::size_t Lane = 0; Lane < Read.Count; ++Lane) Wide[Lane] = ReadSteps(In, Counts, Bounds);
+    }
+    for (std::size_t Lane = 0; Lane < Wide.size(); ++Lane) {
+        Read.Lanes[Lane] = static_cast<std::int32_t>(Wide[Lane]);
+        if (Read.Lanes[Lane] != Wide[Lane]) return {};
+    }
+    return Read;
+}
+
+void WriteStepCounts(BitWriter& Out, const StepCounts& Steps, const Type& Described, const Limits& Bounds) {
+    if (Described.Form == detail::Kind::Rotation) {
+        WriteAngles(Out, {Steps.Lanes[0], Steps.Lanes[1], Steps.Lanes[2]}, AngleGrid{Bounds.Step});
+        return;
+    }
+    const Reals Allowed{ScalarOf(Described), Bounds};
+    for (std::size_t Lane = 0; Lane < Steps.Count; ++Lane) WriteSteps(Out, Steps.Lanes[Lane], Allowed, Bounds);
+}
 
 void WriteInteger(BitWriter& Out, const Type& Described, std::int64_t Value, const Limits& Bounds) {
     if (Bounds.Range) {
@@ -213,10 +274,8 @@ std::int64_t ReadInteger(BitReader& In, const Type& Described, const Limits& Bou
 void WriteReal(BitWriter& Out, const Type& Described, double Value, const Limits& Bounds) {
     const Reals Allowed{Described, Bounds};
     Value = Allowed.Clamp(Value);
-    if (Bounds.Step > 0 && Bounds.Range) {
-        Allowed.InSteps(Bounds.Step).Write(Out, Reals::CountSteps(Value, Bounds.Step));
-    } else if (Bounds.Step > 0) {
-        Out.WriteSigned(Reals::CountSteps(Value, Bounds.Step), StepCountOrder);
+    if (Bounds.Step > 0) {
+        WriteSteps(Out, Reals::CountSteps(Value, Bounds.Step), Allowed, Bounds);
     } else if (Allowed.Single) {
         WriteFloat(Out, static_cast<float>(Value));
     } else {
@@ -227,9 +286,7 @@ void WriteReal(BitWriter& Out, const Type& Described, double Value, const Limits
 double ReadReal(BitReader& In, const Type& Described, const Limits& Bounds) {
     const Reals Allowed{Described, Bounds};
     if (Bounds.Step > 0) {
-        const Interval Counts = Allowed.InSteps(Bounds.Step);
-        const std::int64_t Count = Bounds.Range ? Counts.Read(In) : Counts.Check(In, In.ReadSigned(StepCountOrder));
-        return Allowed.Clamp(MultiplyStep(Count, Bounds.Step));
+        return Allowed.Clamp(MultiplyStep(ReadSteps(In, Allowed.InSteps(Bounds.Step), Bounds), Bounds.Step));
     }
     const double Value = Allowed.Single ? ReadFloat(In) : std::bit_cast<double>(In.Read(64));
     if (Allowed.Clamp(Value) != Value) In.Fail();
@@ -240,10 +297,7 @@ void WriteRotation(BitWriter& Out, const glm::quat& Value, double Step) {
     const glm::quat Sent = IsFinite(Value) ? Value : Identity();
     if (Step > 0) {
         const AngleGrid Grid{Step};
-        const Angles Steps = Grid.Measure(Sent);
-        WriteAngle(Out, Steps.Yaw, Grid.GetTurn());
-        WriteAngle(Out, Steps.Pitch, Grid.GetPitches());
-        WriteAngle(Out, Steps.Roll, Grid.GetTurn());
+        WriteAngles(Out, Grid.Measure(Sent), Grid);
     } else {
         for (const float Part : {Sent.w, Sent.x, Sent.y, Sent.z}) WriteFloat(Out, Part);
     }
@@ -252,9 +306,7 @@ void WriteRotation(BitWriter& Out, const glm::quat& Value, double Step) {
 glm::quat ReadRotation(BitReader& In, double Step) {
     if (Step > 0) {
         const AngleGrid Grid{Step};
-        const std::int64_t Yaw = ReadAngle(In, Grid.GetTurn());
-        const std::int64_t Pitch = ReadAngle(In, Grid.GetPitches());
-        return Grid.Build({Yaw, Pitch, ReadAngle(In, Grid.GetTurn())});
+        return Grid.Build(ReadAngles(In, Grid));
     }
     glm::quat Value = Identity();
     for (float* Part : {&Value.w, &Value.x, &Value.y, &Value.z}) *Part = ReadFloat(In);

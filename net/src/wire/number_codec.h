@@ -6,6 +6,8 @@
 
 #include <glm/fwd.hpp>
 
+#include <array>
+
 namespace troupe::net {
 
 // The leaves of ValueCodec that a range or a step applies to. A write brings its value within what the read accepts,
@@ -21,5 +23,19 @@ double ReadReal(BitReader& In, const detail::Type& Described, const detail::Limi
 /// `Step` is an angle; zero keeps the four floats as they are.
 void WriteRotation(BitWriter& Out, const glm::quat& Value, double Step);
 glm::quat ReadRotation(BitReader& In, double Step);
+
+/// The whole numbers of steps behind a real, a vector of up to three or a rotation, between which differences are
+/// taken.
+struct StepCounts {
+    std::array<std::int32_t, 3> Lanes{};
+    std::uint8_t Count = 0; ///< 0 for a value that has no such form.
+};
+/// How many lanes values of this type have.
+std::uint8_t CountLanes(const detail::Type& Described, const detail::Limits& Bounds);
+/// Reads a coded value. It has no lanes if one would not fit.
+StepCounts ReadStepCounts(BitReader& In, const detail::Type& Described, const detail::Limits& Bounds);
+/// Codes the value that has these counts, within its limits.
+void WriteStepCounts(BitWriter& Out, const StepCounts& Steps, const detail::Type& Described,
+                     const detail::Limits& Bounds);
 
 } // namespace troupe::net

@@ -32,17 +32,29 @@ bool IsServerId(ObjectId Id) { return Id != ObjectId::None && ToNumber(Id) < Wor
 
 bool IsActorClass(const ClassLayout& Layout) { return Cast<Actor>(Layout.Described->GetDefaultObject()) != nullptr; }
 
+template <class Reader>
+void ForEachListed(BitReader& In, const Reader& Read) {
+    std::uint64_t Id = 0;
+    for (std::uint64_t Left = In.ReadNumber(); Left > 0 && In.IsOk(); --Left) {
+        Id += In.ReadNumber(IdStepOrder) + 1;
+        Read(ObjectId{Id});
+    }
+}
+
 } // namespace
 
 bool BodyReader::Read(BitReader& In, TickNumber InTick, std::vector<ReceivedCall>& Calls) {
     Tick = InTick;
-    for (std::uint64_t Id = 0; In.ReadBool();) {
-        if (!ReadFarewell(In, ObjectId{Id += In.ReadNumber(IdStepOrder)})) return false;
-    }
-    for (std::uint64_t Id = 0; In.ReadBool();) {
-        Record Read = ReadRecord(In, ObjectId{Id += In.ReadNumber(IdStepOrder)});
+    ForEachListed(In, [&](ObjectId Host) {
+        if (!ReadFarewell(In, Host)) In.Fail();
+    });
+    ShapeBook Shapes{Tick};
+    ForEachListed(In, [&](ObjectId Host) {
+        const RecordShape& Shape = Shapes.Read(In);
+        RecordInput Input{Shape.Layout.Open(), In, Shape.Baseline};
+        Record Read = ReadRecord(Input, Host);
         if (In.IsOk()) Apply(Read);
-    }
+    });
     const std::size_t Earlier = Calls.size();
     if (!TakeCalls(In, Calls)) return false;
     while (In.ReadBool()) {
@@ -59,7 +71,7 @@ bool BodyReader::ReadFarewell(BitReader& In, ObjectId Host) {
     if (!Leaver->IsActor()) return false;
     if (LastState.GetLength() != 0) {
         BitReader State = LastState.Open();
-        Record Read = ReadRecord(State, Host);
+        Record Read = ReadJoinedRecord(State, Host);
         if (!State.IsOk()) return false;
         Apply(Read);
     }
@@ -83,9 +95,10 @@ bool BodyReader::ReadRemains(BitReader& In, std::span<const ReceivedCall> Calls)
     const ObjectId Host{In.ReadNumber(IdOrder)};
     const Bits Kept = Bits::TakeSized(In);
     BitReader State = Kept.Open();
-    const bool HasActor = BitReader{State}.ReadBool() || Mirrors.Find(Host);
+    BitReader Ahead = State;
+    const bool HasActor = Bits::TakeSized(Ahead).Open().ReadBool() || Mirrors.Find(Host);
     if (Calls.empty() || !HasActor) return true;
-    Record Read = ReadRecord(State, Host);
+    Record Read = ReadJoinedRecord(State, Host);
     if (!State.IsOk()) return false;
 
     const Lineage Family{Read, Calls};
@@ -128,7 +141,14 @@ bool BodyReader::WantsRemains(ObjectId Id, ObjectId Host, const Lineage& Family)
     return false;
 }
 
-BodyReader::Record BodyReader::ReadRecord(BitReader& In, ObjectId Host) {
+BodyReader::Record BodyReader::ReadJoinedRecord(BitReader& In, ObjectId Host) {
+    const Bits Shape = Bits::TakeSized(In);
+    RecordInput Input{Shape.Open(), In};
+    return ReadRecord(Input, Host);
+}
+
+BodyReader::Record BodyReader::ReadRecord(RecordInput& Input, ObjectId Host) {
+    BitReader& In = Input.Shape;
     Record Read{Host, In.ReadBool(), {}};
     Read.Objects.emplace_back().Id = Host;
     std::optional<Identity> Own;
@@ -156,8 +176,9 @@ BodyReader::Record BodyReader::ReadRecord(BitReader& In, ObjectId Host) {
             Layout = Update.InFull->Layout;
         }
         if (!Layout || Id <= Last) In.Fail();
-        if (In.IsOk()) ReadCells(In, Host, *Layout, Update);
+        if (In.IsOk()) ReadCells(Input, Host, *Layout, Update);
     }
+    if (!In.IsOk()) Input.Payload.Fail();
     return Read;
 }
 
@@ -194,21 +215,37 @@ std::optional<BodyReader::Identity> BodyReader::IdentifyPart(const Header& What,
                     &Actor.Layout->PartDefaults[Ordinal]};
 }
 
-void BodyReader::ReadCells(BitReader& In, ObjectId Host, const ClassLayout& Layout, ObjectUpdate& Into) {
+void BodyReader::ReadCells(RecordInput& Input, ObjectId Host, const ClassLayout& Layout, ObjectUpdate& Into) {
+    BitReader& In = Input.Shape;
     CellKey Key{Into.Id};
     while (const std::uint64_t Step = In.ReadNumber()) {
         if (Step - 1 >= Layout.Fields.size() - Key.Field || Key.Field + Step == 1) return In.Fail();
         Key.Field += static_cast<FieldIndex>(Step - 1);
         const FieldLayout& Field = Layout.Fields[Key.Field];
         if (Step != 1) Key.Element = 0;
-        if (Field.IsCollection()) Key.Element += std::min(In.ReadNumber(), MaxElementId) + 1;
+        if (Field.IsCollection()) Key.Element += std::min(Input.Payload.ReadNumber(), MaxElementId) + 1;
         if (Key.Element > MaxElementId || (Step == 1 && !Field.IsCollection())) return In.Fail();
 
         CellUpdate& Update = Into.Cells.emplace_back();
         Update.Key = Key;
-        if (Field.Member->NotifyAlways) Update.Stamp = In.ReadNumber(TickOrder);
-        if (In.ReadBool()) Update.Value = ReadValue(In, Host, Field, Key);
+        if (Field.Member->NotifyAlways) Update.Stamp = Input.Payload.ReadNumber(TickOrder);
+        if (!In.ReadBool()) continue;
+        const bool IsDifference = Field.Stepped && In.ReadBool();
+        Update.Value = IsDifference ? ReadDifference(Input, Field, Key) : ReadValue(Input.Payload, Host, Field, Key);
+        if (!Input.Payload.IsOk()) return In.Fail();
     }
+}
+
+MirrorCell BodyReader::ReadDifference(RecordInput& Input, const FieldLayout& Field, const CellKey& Key) {
+    const MirrorCell* Old = Mirrors.FindCell(Key);
+    const StepCounts* From = Old ? Old->Recent.FindAt(Input.Baseline) : nullptr;
+    if (!From) {
+        Input.Payload.Fail();
+        return {};
+    }
+    Restored.Clear();
+    WriteStepCounts(Restored, net::ReadDifference(Input.Shape, Input.Payload, *From), *Field.ValueType, Field.Bounds);
+    return {Bits{Restored}, {}, {}};
 }
 
 MirrorCell BodyReader::ReadValue(BitReader& In, ObjectId Host, const FieldLayout& Field, const CellKey& Key) {
@@ -264,7 +301,9 @@ Mirror& BodyReader::Apply(ObjectUpdate& Update, ObjectId Host) {
     }
     for (CellUpdate& Each : Update.Cells) {
         if (!Target.IsNew && Each.Stamp > Mirrors.Find(Host)->Tick) Target.Rewritten.insert(Each.Key.Field);
-        Mirrors.SetCell(Target, Each.Key, std::move(Each.Value));
+        MirrorCell* Stored = Mirrors.SetCell(Target, Each.Key, std::move(Each.Value));
+        const FieldLayout& Field = Target.Layout->Fields[Each.Key.Field];
+        if (Stored && Field.Stepped) Stored->Recent.Add(Tick, Field.CountSteps(Stored->Value));
     }
     return Target;
 }

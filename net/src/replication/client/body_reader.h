@@ -1,6 +1,7 @@
 #pragma once
 
 #include "replication/client/mirror.h"
+#include "replication/record.h"
 
 #include <unordered_map>
 #include <vector>
@@ -45,6 +46,11 @@ private:
         std::vector<ObjectUpdate> Objects; ///< The actor first.
     };
 
+    struct RecordInput {
+        BitReader Shape;
+        BitReader& Payload; ///< It fails for a fault in either.
+        TickNumber Baseline = NoBaseline;
+    };
     /// How the objects in an actor's remains stand to the targets of new calls.
     struct Lineage {
         Lineage(const Record& Remains, std::span<const ReceivedCall> Calls);
@@ -58,10 +64,12 @@ private:
     bool WantsRemains(ObjectId Id, ObjectId Host, const Lineage& Family) const;
     bool TakeCalls(BitReader& In, std::vector<ReceivedCall>& Calls);
 
-    Record ReadRecord(BitReader& In, ObjectId Host);
+    Record ReadJoinedRecord(BitReader& In, ObjectId Host);
+    Record ReadRecord(RecordInput& Input, ObjectId Host);
     std::optional<Identity> IdentifyActor(const Header& What, ObjectId Id) const;
     std::optional<Identity> IdentifyPart(const Header& What, ObjectId Id, ObjectId Host, const Identity& Actor) const;
-    void ReadCells(BitReader& In, ObjectId Host, const ClassLayout& Layout, ObjectUpdate& Into);
+    MirrorCell ReadDifference(RecordInput& Input, const FieldLayout& Field, const CellKey& Key);
+    void ReadCells(RecordInput& Input, ObjectId Host, const ClassLayout& Layout, ObjectUpdate& Into);
     MirrorCell ReadValue(BitReader& In, ObjectId Host, const FieldLayout& Field, const CellKey& Key);
 
     void Apply(Record& Read);
@@ -72,6 +80,7 @@ private:
     MirrorTable& Mirrors;
     TickNumber Tick = 0;
     std::uint64_t LastCall = 0;
+    BitWriter Restored;
     /// Somewhere to decode each type to, to check a value and find its end.
     std::unordered_map<const detail::Type*, detail::Box> Scratch;
 };

@@ -31,21 +31,31 @@ void MirrorTable::SetHost(Mirror& Part, ObjectId Host) {
     Mirrors.at(Host).Parts.insert(Part.Id);
 }
 
-void MirrorTable::SetCell(Mirror& Owner, const CellKey& Key, std::optional<MirrorCell> Value) {
+const MirrorCell* MirrorTable::FindCell(const CellKey& Key) const {
+    const Mirror* Owner = Find(Key.Owner);
+    if (!Owner) return nullptr;
+    const auto Found = Owner->Cells.find(Key);
+    return Found == Owner->Cells.end() ? nullptr : &Found->second;
+}
+
+MirrorCell* MirrorTable::SetCell(Mirror& Owner, const CellKey& Key, std::optional<MirrorCell> Value) {
     const auto Old = Owner.Cells.find(Key);
-    if (Old == Owner.Cells.end() && !Value) return;
+    if (Old == Owner.Cells.end() && !Value) return nullptr;
     if (Old != Owner.Cells.end()) {
         // The same bits name another static part once the object has moved to another actor.
-        if (Value && Old->second.Value == Value->Value && Old->second.Targets == Value->Targets) return;
+        if (Value && Old->second.Value == Value->Value && Old->second.Targets == Value->Targets) return nullptr;
         Unlink(Key, Old->second);
     }
     Owner.Changed.insert(Key);
     if (!Value) {
         Owner.Cells.erase(Old);
-        return;
+        return nullptr;
     }
     for (const ObjectId Target : Value->Targets) Referrers[Target].insert(Key);
-    Owner.Cells[Key] = std::move(*Value);
+    MirrorCell& Stored = Owner.Cells[Key];
+    Stored.Value = std::move(Value->Value);
+    Stored.Targets = std::move(Value->Targets);
+    return &Stored;
 }
 
 void MirrorTable::Unlink(const CellKey& Key, const MirrorCell& Old) {

@@ -2,6 +2,7 @@
 
 #include "replication/format.h"
 #include "replication/schema.h"
+#include "replication/trail.h"
 
 #include <map>
 #include <optional>
@@ -14,6 +15,7 @@ namespace troupe::net {
 struct MirrorCell {
     Bits Value;
     std::vector<ObjectId> Targets; ///< Of the Refs in it.
+    Trail Recent;
 };
 
 /// What the server last said of one object. Frames are read into these, and only a sound one then reaches the object.
@@ -50,8 +52,9 @@ public:
     void Erase(ObjectId Id);
     void SetHost(Mirror& Part, ObjectId Host);
 
-    /// Without a value the cell goes back to its default. Nothing is noted if that changes nothing.
-    void SetCell(Mirror& Owner, const CellKey& Key, std::optional<MirrorCell> Value);
+    const MirrorCell* FindCell(const CellKey& Key) const;
+    /// Without a value the cell goes back to its default. Returns the cell if it has a new value.
+    MirrorCell* SetCell(Mirror& Owner, const CellKey& Key, std::optional<MirrorCell> Value);
     /// Marks the cells with a Ref to `Target` as changed, in the objects that stay.
     void TouchReferrers(ObjectId Target);
     /// Whether the object, or its actor, leaves in this frame.

@@ -84,9 +84,7 @@ Bits CallQueue::EncodeRemains(ObjectId Host, const Viewer& Player, const World* 
             if (!Live || !CanSee(Player, *Live)) Gone.insert(Gone.end(), Cells.begin(), Cells.end());
         }
     }
-    BitWriter Out;
-    WriteRecord(Out, Host, Gone, {}, NoBaseline);
-    return Bits{Out};
+    return RecordEncoder{}.Encode(Host, Gone, {}, NoBaseline, RecordEncoder::Differences::None).Join();
 }
 
 void CallQueue::Prepare(const Viewer& Player, bool WorldIsGone, TickNumber Tick) {

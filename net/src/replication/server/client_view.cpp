@@ -42,7 +42,7 @@ Pending* ClientView::Find(ObjectId Id) {
 }
 
 Pending& ClientView::FindOrAdd(const Replica& Source, TickNumber Now, bool Held) {
-    const ObjectId Id = Source.Live->GetId();
+    const ObjectId Id = Source.Id;
     // Changes are taken in order of id, so most entries go at the end.
     const bool Last = Unsettled.empty() || Unsettled.back().Id < Id;
     const auto At = Last ? Unsettled.end() : std::ranges::lower_bound(Unsettled, Id, {}, &Pending::Id);
@@ -53,7 +53,7 @@ Pending& ClientView::FindOrAdd(const Replica& Source, TickNumber Now, bool Held)
 
 void ClientView::Arrive(const Replica& Source, TickNumber Now) {
     Restart(FindOrAdd(Source, Now, false), &Source, Now);
-    Farewells.erase(Source.Live->GetId());
+    Farewells.erase(Source.Id);
 }
 
 void ClientView::Touch(const Replica& Source, TickNumber Now) { FindOrAdd(Source, Now, true).ChangedAt = Now; }
@@ -67,7 +67,10 @@ void ClientView::Depart(const Replica& Source, Leave Reason, TickNumber Now) {
     }
     // A farewell is sent only after the bulk that has the actor.
     const TickNumber Baseline = std::max(Entry.Baseline, Entry.BulkTick);
-    Farewells[Id] = {Reason, Reason == Leave::Hidden ? Bits{} : EncodeAgainst(Source, FindPersonal(Id), Baseline)};
+    Farewell& Last = Farewells[Id] = {Reason, {}};
+    if (Reason != Leave::Hidden) {
+        Last.LastState = EncodeAgainst(Source, FindPersonal(Source), Baseline, RecordEncoder::Differences::None).Join();
+    }
     Personal.erase(Id);
     Restart(Entry, nullptr, Now);
     if (const auto& Extras = detail::ActorStateOf(*Source.Live).Extras) {
@@ -124,6 +127,7 @@ void ClientView::DropSpentTies() {
 
 void ClientView::Settle(const Pending& Entry) {
     if (!Entry.Source) Farewells.erase(Entry.Id);
+    if (!Entry.Source || !Entry.Source->HasPersonal) return;
     const auto Own = Personal.find(Entry.Id);
     if (Own == Personal.end()) return;
     Own->second.Cells.Prune(Entry.Baseline);
@@ -135,24 +139,22 @@ TickNumber ClientView::GetHorizon(ObjectId Id, TickNumber Now) {
     return Entry ? std::max(Entry->Baseline, Entry->Since) : Now;
 }
 
-const PersonalState* ClientView::FindPersonal(ObjectId Id) const {
-    const auto Own = Personal.find(Id);
+const PersonalState* ClientView::FindPersonal(const Replica& Source) const {
+    const auto Own = Source.HasPersonal ? Personal.find(Source.Id) : Personal.end();
     return Own == Personal.end() ? nullptr : &Own->second;
 }
 
-Bits ClientView::EncodeAgainst(const Replica& Source, const PersonalState* Own, TickNumber Baseline) {
-    Scratch.Clear();
-    WriteRecord(Scratch, Source.Live->GetId(), Source.Shared.Cells.GetCells(),
-                Own ? Own->Cells.GetCells() : std::span<const Cell>{}, Baseline);
-    return Bits{Scratch};
+EncodedRecord ClientView::EncodeAgainst(const Replica& Source, const PersonalState* Own, TickNumber Baseline,
+                                        RecordEncoder::Differences Use) {
+    const auto OwnCells = Own ? Own->Cells.GetCells() : std::span<const Cell>{};
+    return Encoder.Encode(Source.Id, Source.Shared.Cells.GetCells(), OwnCells, Baseline, Use);
 }
 
-const Bits& ClientView::Encode(const Pending& Entry) {
-    if (!Entry.Source) return GetFarewell(Entry.Id).LastState;
+const EncodedRecord& ClientView::Encode(const Pending& Entry) {
     const Replica& Source = *Entry.Source;
-    const PersonalState* Own = FindPersonal(Entry.Id);
+    const PersonalState* Own = FindPersonal(Source);
     if (Own && std::max(Own->Cells.GetLastChange(), Source.Shared.Cells.GetLastHeaderChange()) > Entry.Baseline) {
-        return Unshared = EncodeAgainst(Source, Own, Entry.Baseline);
+        return Unshared.emplace_back(EncodeAgainst(Source, Own, Entry.Baseline));
     }
     for (const auto& [Baseline, Record] : Source.Records) {
         if (Baseline == Entry.Baseline) return Record;

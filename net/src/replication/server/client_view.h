@@ -3,10 +3,14 @@
 #include "replication/format.h"
 #include "replication/server/replica.h"
 
+#include <deque>
 #include <unordered_map>
 #include <vector>
 
 namespace troupe::net {
+
+/// Where something goes in one tick.
+enum class Place : std::uint8_t { Waiting, InFrame, InBulk };
 
 /// An actor of which a client is not known to hold the latest state. For all others the server keeps no history.
 struct Pending {
@@ -23,6 +27,11 @@ struct Pending {
     std::uint64_t Bulk = 0;      ///< The undelivered message that has it. Until then frames leave it alone.
     TickNumber BulkTick = NoBaseline;
     bool MayHold = false;
+
+    // Only while a frame is made.
+    Place Placed = Place::Waiting;
+    std::uint32_t Length = 0; ///< About what it takes; 0 until it is measured.
+    const EncodedRecord* Record = nullptr;
 
     bool IsArrival() const { return Source && Baseline == NoBaseline; }
     void NoteSent(FrameNumber Frame);
@@ -72,23 +81,25 @@ public:
     TickNumber GetHorizon(ObjectId Id, TickNumber Now);
 
     const Farewell& GetFarewell(ObjectId Id) const { return Farewells.at(Id); }
-    /// What brings the client up to date. It is good until the next call.
-    const Bits& Encode(const Pending& Entry);
+    /// What brings the client up to date with an actor that is not leaving. It is good until DropRecords.
+    const EncodedRecord& Encode(const Pending& Entry);
+    void DropRecords() { Unshared.clear(); }
 
     /// Only actors with something personal in them have an entry.
     std::unordered_map<ObjectId, PersonalState> Personal;
 
 private:
     Pending& FindOrAdd(const Replica& Source, TickNumber Now, bool Held);
-    Bits EncodeAgainst(const Replica& Source, const PersonalState* Own, TickNumber Baseline);
-    const PersonalState* FindPersonal(ObjectId Id) const;
+    EncodedRecord EncodeAgainst(const Replica& Source, const PersonalState* Own, TickNumber Baseline,
+                                RecordEncoder::Differences Use = RecordEncoder::Differences::Allowed);
+    const PersonalState* FindPersonal(const Replica& Source) const;
     void Settle(const Pending& Entry);
 
     std::vector<Pending> Unsettled;
     std::unordered_map<ObjectId, Farewell> Farewells;
     std::vector<Tie> Ties;
-    BitWriter Scratch;
-    Bits Unshared;
+    RecordEncoder Encoder;
+    std::deque<EncodedRecord> Unshared;
 };
 
 } // namespace troupe::net

@@ -11,7 +11,7 @@ using namespace detail;
 namespace {
 
 /// About what stands before a record. Frames stay far enough below the lane's limit for a worse case.
-constexpr std::size_t RecordOverhead = 12;
+constexpr std::size_t RecordOverhead = 6;
 constexpr std::size_t FarewellOverhead = 24;
 
 /// Past this many actors that found no room, the rest are not looked at.
@@ -50,19 +50,34 @@ void FramePlan::Make(const Context& InNow) {
 void FramePlan::Reset() {
     Frame.Clear();
     Bulk.Clear();
-    Places.assign(View.GetPending().size(), Place::Waiting);
+    View.DropRecords();
+    Shapes = ShapeBook{Now.Tick};
+    for (Pending& Entry : View.GetPending()) {
+        Entry.Placed = Place::Waiting;
+        Entry.Length = 0;
+    }
     NextCall = 0;
     StateHadATurn = false;
     BulkMayStart = true;
     Pins.clear();
     for (std::size_t Index = 0; Index < Calls.Reliable.size(); ++Index) {
-        if (Calls.Reliable[Index].Departed) Pins[Calls.Reliable[Index].Host] = Index + 1;
+        if (!Calls.Reliable[Index].Departed) continue;
+        for (const ObjectId Host : FindPossibleHosts(Calls.Reliable[Index])) Pins[Host] = Index + 1;
     }
     Tied.clear();
     for (const Tie& Each : View.GetTies()) {
         Tied.emplace(Each.From, Each.To);
         Tied.emplace(Each.To, Each.From);
     }
+}
+
+/// The actors in which the client may hold a call's target: its last one, and those that it is not known to have left.
+std::vector<ObjectId> FramePlan::FindPossibleHosts(const QueuedCall& Call) const {
+    std::vector<ObjectId> Hosts{Call.Host};
+    for (const Tie& Each : View.GetTies()) {
+        if (Each.Moved == Call.Data->Target) Hosts.push_back(Each.From);
+    }
+    return Hosts;
 }
 
 bool FramePlan::PlaceEssentials() {
@@ -98,7 +113,7 @@ void FramePlan::PlaceState() {
 
     ByWaiting.clear();
     for (Pending& Entry : View.GetPending()) {
-        if (Entry.Bulk == 0 && PlaceOf(Entry) == Place::Waiting) ByWaiting.push_back(&Entry);
+        if (Entry.Bulk == 0 && Entry.Placed == Place::Waiting) ByWaiting.push_back(&Entry);
     }
     if (!WouldAllFit()) std::ranges::stable_sort(ByWaiting, {}, &Pending::WaitingSince);
     std::size_t Misses = 0;
@@ -110,17 +125,17 @@ void FramePlan::PlaceState() {
 bool FramePlan::WouldAllFit() {
     const std::size_t Room = std::min(Now.Room.Frame, Now.Room.Budget);
     std::size_t Length = Frame.Length;
-    return std::ranges::all_of(ByWaiting, [&](const Pending* Entry) { return (Length += LengthOf(*Entry)) <= Room; });
+    return std::ranges::all_of(ByWaiting, [&](Pending* Entry) { return (Length += LengthOf(*Entry)) <= Room; });
 }
 
 /// False if it could have gone, but found no room.
 bool FramePlan::PlaceActor(Pending& Entry) {
-    if (PlaceOf(Entry) != Place::Waiting) return true;
+    if (Entry.Placed != Place::Waiting) return true;
     if (IsAlone(Entry)) {
         const std::size_t Length = LengthOf(Entry);
-        PlaceOf(Entry) = Choose(Length, Urgency::WithinBudget, true, Entry.IsArrival());
-        if (PlaceOf(Entry) == Place::Waiting) return false;
-        Body& Chosen = PlaceOf(Entry) == Place::InFrame ? Frame : Bulk;
+        Entry.Placed = Choose(Length, Urgency::WithinBudget, true, Entry.IsArrival());
+        if (Entry.Placed == Place::Waiting) return false;
+        Body& Chosen = Entry.Placed == Place::InFrame ? Frame : Bulk;
         Chosen.Entries.push_back(&Entry);
         Chosen.Length += Length;
         return true;
@@ -132,10 +147,14 @@ bool FramePlan::PlaceActor(Pending& Entry) {
 
 /// Most actors are a unit by themselves, which takes no search.
 bool FramePlan::IsAlone(const Pending& Entry) const {
-    if (Entry.Bulk != 0 || !Entry.Source || Pins.contains(Entry.Id) || Tied.contains(Entry.Id)) return false;
-    const Actor& Live = *Entry.Source->Live;
-    const auto& Extras = ActorStateOf(Live).Extras;
-    return (!Extras || Extras->Partners.empty()) && !Lifecycle::GetNetPrerequisite(Live);
+    if (Entry.Bulk != 0 || !Entry.Source) return false;
+    if ((!Pins.empty() && Pins.contains(Entry.Id)) || (!Tied.empty() && Tied.contains(Entry.Id))) return false;
+    const Replica& Source = *Entry.Source;
+    if (std::exchange(Source.LinksSeenAt, Now.Tick) != Now.Tick) {
+        const auto& Extras = ActorStateOf(*Source.Live).Extras;
+        Source.HasLinks = (Extras && !Extras->Partners.empty()) || Lifecycle::GetNetPrerequisite(*Source.Live);
+    }
+    return !Source.HasLinks;
 }
 
 void FramePlan::StartUnit() {
@@ -158,9 +177,9 @@ bool FramePlan::CompleteUnit() {
 bool FramePlan::Visit(ObjectId Id) {
     Pending* Entry = View.Find(Id);
     if (Entry) {
-        if (PlaceOf(*Entry) == Place::InFrame) return Current.LeansOnFrame = true;
+        if (Entry->Placed == Place::InFrame) return Current.LeansOnFrame = true;
         const bool LeavesLater = !Entry->Source && Entry->Since > Now.Tick;
-        if (Entry->Bulk != 0 || PlaceOf(*Entry) == Place::InBulk || LeavesLater) return false;
+        if (Entry->Bulk != 0 || Entry->Placed == Place::InBulk || LeavesLater) return false;
         if (const auto Pin = Pins.find(Id); Pin != Pins.end() && !AddCallsUpTo(Pin->second)) return false;
         Current.Entries.push_back(Entry);
         Current.Length += LengthOf(*Entry);
@@ -202,7 +221,7 @@ void FramePlan::AddCall(const QueuedCall& Call) {
             if (CanName(Player, *Each, Layouts.GetMap())) Current.ToVisit.push_back(Each->GetActor()->GetId());
         }
     }
-    Current.ToVisit.push_back(Call.Host);
+    for (const ObjectId Host : FindPossibleHosts(Call)) Current.ToVisit.push_back(Host);
     Current.LastSequence = std::max(Current.LastSequence, Call.Sequence);
     Current.Length += Made.GetLength();
     Current.Calls.emplace(Data.Order, std::move(Made));
@@ -216,11 +235,11 @@ void FramePlan::AddCall(const QueuedCall& Call) {
     }
 }
 
-FramePlan::Place FramePlan::PlaceUnit(Urgency How, bool MayGoInBulk) {
+Place FramePlan::PlaceUnit(Urgency How, bool MayGoInBulk) {
     const bool IsArrival = std::ranges::any_of(Current.Entries, &Pending::IsArrival);
     const Place Chosen = Choose(Current.Length, How, MayGoInBulk && !Current.LeansOnFrame, IsArrival);
     if (Chosen == Place::Waiting) return Chosen;
-    for (const Pending* Entry : Current.Entries) PlaceOf(*Entry) = Chosen;
+    for (Pending* Entry : Current.Entries) Entry->Placed = Chosen;
     if (Chosen == Place::InFrame) {
         NextCall = Current.CallsEnd;
     } else if (Current.CallsEnd > NextCall) {
@@ -230,7 +249,7 @@ FramePlan::Place FramePlan::PlaceUnit(Urgency How, bool MayGoInBulk) {
     return Chosen;
 }
 
-FramePlan::Place FramePlan::Choose(std::size_t Length, Urgency How, bool MayGoInBulk, bool IsArrival) {
+Place FramePlan::Choose(std::size_t Length, Urgency How, bool MayGoInBulk, bool IsArrival) {
     MayGoInBulk = MayGoInBulk && BulkMayStart;
     const bool Fits = Frame.Length + Length <= Now.Room.Frame;
     if (How == Urgency::Forced) {
@@ -244,8 +263,17 @@ FramePlan::Place FramePlan::Choose(std::size_t Length, Urgency How, bool MayGoIn
     return MayGoInBulk && BelongsInBulk && Bulk.Length < Now.Room.Bulk ? Place::InBulk : Place::Waiting;
 }
 
-std::size_t FramePlan::LengthOf(const Pending& Entry) {
-    return View.Encode(Entry).GetLength() + (Entry.Source ? RecordOverhead : FarewellOverhead);
+std::size_t FramePlan::LengthOf(Pending& Entry) {
+    if (Entry.Length != 0) return Entry.Length;
+    std::size_t Length = 0;
+    if (Entry.Source) {
+        Entry.Record = &View.Encode(Entry);
+        if (!Now.CountsOnSharedShapes) Shapes = ShapeBook{Now.Tick};
+        Length = RecordOverhead + Shapes.Measure(Entry.Record->Shape) + Entry.Record->Payload.GetLength();
+    } else {
+        Length = FarewellOverhead + View.GetFarewell(Entry.Id).LastState.GetLength();
+    }
+    return Entry.Length = static_cast<std::uint32_t>(std::min<std::size_t>(Length, UINT32_MAX));
 }
 
 } // namespace troupe::net

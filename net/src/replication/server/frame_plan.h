@@ -39,6 +39,7 @@ public:
         Allowance Room;
         bool NeedsEssentials = false;
         bool CallsAreInBulk = false;
+        bool CountsOnSharedShapes = true;
     };
 
     FramePlan(const Schema& InLayouts, const Viewer& InPlayer, ClientView& InView, CallQueue& InCalls)
@@ -52,7 +53,6 @@ public:
     bool HasEssentials = false;
 
 private:
-    enum class Place : std::uint8_t { Waiting, InFrame, InBulk };
     enum class Urgency : std::uint8_t { Forced, WithinBudget };
 
     struct Unit : Body {
@@ -63,6 +63,7 @@ private:
     };
 
     void Reset();
+    std::vector<ObjectId> FindPossibleHosts(const QueuedCall& Call) const;
     bool PlaceEssentials();
     void PlaceReliableCalls();
     void PlaceUnreliableCalls();
@@ -80,8 +81,7 @@ private:
     Place PlaceUnit(Urgency How, bool MayGoInBulk);
     Place Choose(std::size_t Length, Urgency How, bool MayGoInBulk, bool IsArrival);
 
-    std::size_t LengthOf(const Pending& Entry);
-    Place& PlaceOf(const Pending& Entry) { return Places[static_cast<std::size_t>(&Entry - View.GetPending().data())]; }
+    std::size_t LengthOf(Pending& Entry);
 
     const Schema& Layouts;
     const Viewer& Player;
@@ -90,7 +90,7 @@ private:
 
     Context Now;
     Unit Current;
-    std::vector<Place> Places;
+    ShapeBook Shapes{0};
     std::vector<Pending*> ByWaiting;
     /// The end of a departed target must not overtake its call: by actor, the calls that it must not go without.
     std::unordered_map<ObjectId, std::size_t> Pins;

@@ -69,6 +69,7 @@ void Image::Bury(Cell& Target, TickNumber Now) {
     if (!Target.Present) return;
     Target.Present = false;
     Target.Value = {};
+    Target.Recent = {};
     ++Tombstones;
     Touch(Target, Now);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "replication/cell.h"
+#include "replication/record.h"
+#include "replication/trail.h"
 
 #include <span>
 #include <vector>
@@ -12,10 +13,13 @@ struct Cell {
     TickNumber Stamp = 0;      ///< The tick in which it last changed.
     std::uint32_t Version = 0; ///< Of the element that it was made from.
     bool Present = false;      ///< If not, it is a tombstone: the value went back to its default, or is gone.
+    bool Stepped = false;      ///< Its field may be sent as a difference.
     bool SendsStamp = false;   ///< For a notify that runs even if the value is the same.
     bool LivesOn = false;      ///< For a header's tombstone: the object was not destroyed.
     bool Kept = false;         ///< Marks it for the next Sweep.
+    LaneCodes Codes{};
     Bits Value;
+    Trail Recent; ///< Only a shared, stepped field that has changed has one.
 };
 
 /// The encoded state of an actor and its parts, with the tick of each change. What holds its default has no cell.
@@ -58,12 +62,18 @@ private:
     std::uint32_t TombstonesAfterPruning = 0;
 };
 
-/// Stands for a client that may hold anything of an actor, or nothing.
-inline constexpr TickNumber NoBaseline = 0;
-
-/// Writes what changed after `Baseline` in the union of two images of `Host`. That is right from the state of any tick
+/// Encodes what changed after `Baseline` in the union of two images of `Host`. That is right from the state of any tick
 /// since, because a cell that was touched is sent even if it is back to what it was.
-void WriteRecord(BitWriter& Out, ObjectId Host, std::span<const Cell> Shared, std::span<const Cell> Personal,
-                 TickNumber Baseline);
+class RecordEncoder {
+public:
+    enum class Differences : std::uint8_t { Allowed, None };
+
+    EncodedRecord Encode(ObjectId Host, std::span<const Cell> Shared, std::span<const Cell> Personal,
+                         TickNumber Baseline, Differences Use);
+
+private:
+    BitWriter Shape;
+    BitWriter Payload;
+};
 
 } // namespace troupe::net

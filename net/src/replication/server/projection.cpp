@@ -20,7 +20,7 @@ void VisibleReferences::Write(BitWriter& Out, const Object* Target) {
 class Projection::Pass {
 public:
     Pass(Projection& InOwner, Image& InCells, const Actor& InHost, const Viewer* Player, TickNumber InNow)
-        : Owner{InOwner}, Cells{InCells}, Host{InHost}, Now{InNow},
+        : Owner{InOwner}, Cells{InCells}, Host{InHost}, Now{InNow}, IsShared{!Player},
           References{Owner.Layouts, Player, &Host, &Owner.Mentioned}, Codec{Owner.Layouts.GetClasses(), &References} {
         Owner.Present.clear();
     }
@@ -154,9 +154,26 @@ private:
             if (Value == Usual[Index] && !Member.VisibleIf) {
                 Cells.Clear({Live.GetId(), Index}, Now);
             } else {
-                Cells.Set({Live.GetId(), Index}, std::move(Value), Now).SendsStamp = Member.NotifyAlways;
+                SetField({Live.GetId(), Index}, Field, std::move(Value));
             }
         }
+    }
+
+    void SetField(const CellKey& Key, const FieldLayout& Field, Bits Value) {
+        Cell* Old = Field.Stepped && IsShared ? Cells.Find(Key) : nullptr;
+        if (Old && Old->Present && Old->Value != Value) ExtendTrail(*Old, Field, Field.CountSteps(Value));
+        Cell& Stored = Cells.Set(Key, std::move(Value), Now);
+        Stored.Stepped = Field.Stepped;
+        Stored.SendsStamp = Field.Member->NotifyAlways;
+    }
+
+    /// A trail starts at the first change, so that what never moves has none.
+    void ExtendTrail(Cell& Old, const FieldLayout& Field, const StepCounts& Next) {
+        if (Old.Recent.IsEmpty()) Old.Recent.Add(Old.Stamp, Field.CountSteps(Old.Value));
+        UsualMove& Usual = Owner.Moves[&Field];
+        if (!Old.Recent.IsEmpty()) Usual.Learn(Old.Recent.GetNewest(), Next);
+        Old.Recent.Add(Now, Next);
+        Old.Codes = Usual.GetCodes();
     }
 
     void SetElements(const Object& Live, const MemberInfo& Member, FieldIndex Field, const Actor* Controller,
@@ -185,6 +202,7 @@ private:
     Image& Cells;
     const Actor& Host;
     TickNumber Now;
+    bool IsShared;
     VisibleReferences References;
     ValueCodec Codec;
 };

@@ -7,6 +7,7 @@
 
 #include <map>
 #include <set>
+#include <unordered_map>
 #include <vector>
 
 namespace troupe::net {
@@ -81,6 +82,7 @@ private:
     class Pass;
 
     const Schema& Layouts;
+    std::unordered_map<const FieldLayout*, UsualMove> Moves;
     BitWriter Scratch;
     std::vector<ObjectId> Present;
     std::vector<const Object*> Mentioned;

@@ -40,69 +40,82 @@ private:
 
 class RecordWriter {
 public:
-    RecordWriter(BitWriter& InOut, ObjectId Host, TickNumber InBaseline)
-        : Out{InOut}, Baseline{InBaseline}, Previous{Host} {}
+    RecordWriter(BitWriter& InShape, BitWriter& InPayload, ObjectId Host, TickNumber InBaseline, bool InMayDiffer)
+        : Shape{InShape}, Payload{InPayload}, Baseline{InBaseline}, MayDiffer{InMayDiffer}, Previous{Host} {}
 
     void Add(const Cell& Each, TickNumber Stamp) {
         if (Each.Key.Owner != Current) NextObject(Each.Key.Owner);
         if (Each.Key.Field == HeaderField) {
             if (Stamp > Baseline) AddHeader(Each);
         } else if (InFull ? Each.Present : Stamp > Baseline) {
-            AddValue(Each, Stamp);
+            AddCell(Each, Stamp);
         }
     }
 
-    void Finish() {
+    /// True if the record has a difference in it.
+    bool Finish() {
         NextObject(ObjectId::None);
-        Out.WriteBool(false);
+        Shape.WriteBool(false);
+        return HasDifferences;
     }
 
 private:
     void NextObject(ObjectId Next) {
-        if (Open) Out.WriteNumber(0);
+        if (Open) Shape.WriteNumber(0);
         Current = Next;
         Open = InFull = false;
         Last = {};
     }
 
     void Introduce(bool WithHeader) {
-        Out.WriteBool(true);
-        Out.WriteSigned(Distance(Previous, Current));
-        Out.WriteBool(WithHeader);
+        Shape.WriteBool(true);
+        Shape.WriteSigned(Distance(Previous, Current));
+        Shape.WriteBool(WithHeader);
         Previous = Current;
     }
 
     /// A header tells the client that the object is given in full. Its tombstone says whether it lives on unseen.
     void AddHeader(const Cell& Each) {
         Introduce(true);
-        Out.WriteBool(Each.Present);
+        Shape.WriteBool(Each.Present);
         if (Each.Present) {
-            Each.Value.WriteTo(Out);
+            Each.Value.WriteTo(Shape);
         } else {
-            Out.WriteBool(Each.LivesOn);
+            Shape.WriteBool(Each.LivesOn);
         }
         Open = InFull = Each.Present;
     }
 
-    void AddValue(const Cell& Each, TickNumber Stamp) {
+    void AddCell(const Cell& Each, TickNumber Stamp) {
         if (!std::exchange(Open, true)) Introduce(false);
-        Out.WriteNumber(Each.Key.Field - Last.Field + 1);
+        Shape.WriteNumber(Each.Key.Field - Last.Field + 1);
         if (Each.Key.Element != 0) {
-            Out.WriteNumber(Each.Key.Element - (Each.Key.Field == Last.Field ? Last.Element : 0) - 1);
+            Payload.WriteNumber(Each.Key.Element - (Each.Key.Field == Last.Field ? Last.Element : 0) - 1);
         }
-        if (Each.SendsStamp) Out.WriteNumber(Stamp, TickOrder);
-        Out.WriteBool(Each.Present);
-        Each.Value.WriteTo(Out);
+        if (Each.SendsStamp) Payload.WriteNumber(Stamp, TickOrder);
+        Shape.WriteBool(Each.Present);
+        if (Each.Present) AddValue(Each);
         Last = Each.Key;
     }
 
-    BitWriter& Out;
+    void AddValue(const Cell& Each) {
+        const StepCounts* From = MayDiffer && !InFull ? Each.Recent.FindAt(Baseline) : nullptr;
+        if (Each.Stepped) Shape.WriteBool(From != nullptr);
+        if (!From) return Each.Value.WriteTo(Payload);
+        WriteDifference(Shape, Payload, *From, Each.Recent.GetNewest(), Each.Codes, Each.Recent.CountAfter(Baseline));
+        HasDifferences = true;
+    }
+
+    BitWriter& Shape;
+    BitWriter& Payload;
     TickNumber Baseline;
+    bool MayDiffer;
     ObjectId Previous;
     ObjectId Current = ObjectId::None;
     CellKey Last;
     bool Open = false;
     bool InFull = false;
+    bool HasDifferences = false;
 };
 
 const Cell* FindHeader(std::span<const Cell> Cells, ObjectId Owner) {
@@ -112,20 +125,23 @@ const Cell* FindHeader(std::span<const Cell> Cells, ObjectId Owner) {
 
 } // namespace
 
-void WriteRecord(BitWriter& Out, ObjectId Host, std::span<const Cell> Shared, std::span<const Cell> Personal,
-                 TickNumber Baseline) {
+EncodedRecord RecordEncoder::Encode(ObjectId Host, std::span<const Cell> Shared, std::span<const Cell> Personal,
+                                    TickNumber Baseline, Differences Use) {
+    Shape.Clear();
+    Payload.Clear();
     // The actor's header goes first, since its static parts are known by it and a moved-in part may have a lower id.
     const Cell* Own = FindHeader(Shared, Host);
     const bool Whole = Own && Own->Stamp > Baseline;
-    Out.WriteBool(Whole);
-    if (Whole) Own->Value.WriteTo(Out);
+    Shape.WriteBool(Whole);
+    if (Whole) Own->Value.WriteTo(Shape);
 
-    RecordWriter Writer{Out, Host, Whole ? NoBaseline : Baseline};
+    RecordWriter Writer{Shape, Payload, Host, Whole ? NoBaseline : Baseline, Use == Differences::Allowed};
     MergedCells Cells{Shared, Personal};
     for (auto Step = Cells.Next(); Step.Chosen; Step = Cells.Next()) {
         if (Step.Chosen != Own && (Step.Chosen->Present || !Whole)) Writer.Add(*Step.Chosen, Step.Stamp);
     }
-    Writer.Finish();
+    const bool HasDifferences = Writer.Finish();
+    return {{Bits{Shape}, HasDifferences ? Baseline : NoBaseline}, Bits{Payload}};
 }
 
 } // namespace troupe::net

@@ -62,6 +62,7 @@ void ReplicaTable::Restructure(const Actor& Live) {
         return;
     }
     Replica& Each = Replicas[Id];
+    Each.Id = Id;
     Each.Live = &Live;
     const std::uint64_t Before = Each.Shared.Cells.GetRevision();
     Project.UpdateShared(Each.Shared, Live, Now());
@@ -99,7 +100,7 @@ void ReplicaTable::OnSharedChange(Replica& Each) {
     if (!Each.Shared.Cells.IsWorthPruning()) return;
     TickNumber Horizon = Now();
     for (ServerStream* Stream : Each.Watchers) {
-        Horizon = std::min(Horizon, Stream->View.GetHorizon(Each.Live->GetId(), Now()));
+        Horizon = std::min(Horizon, Stream->View.GetHorizon(Each.Id, Now()));
     }
     Each.Shared.Cells.Prune(Horizon);
 }
@@ -177,7 +178,7 @@ void ReplicaTable::Review(Replica& Each, ServerStream& Stream) {
 }
 
 bool ReplicaTable::UpdatePersonal(Replica& Each, ServerStream& Stream, Occasion Why) {
-    const ObjectId Id = Each.Live->GetId();
+    const ObjectId Id = Each.Id;
     auto& Stored = Stream.View.Personal;
     const auto Found = Stored.find(Id);
     PersonalState Blank;
@@ -192,6 +193,7 @@ bool ReplicaTable::UpdatePersonal(Replica& Each, ServerStream& Stream, Occasion 
     const bool Changed = Own.Cells.GetRevision() != Before;
     if (Changed) Stream.View.Touch(Each, Now());
     if (Own.Cells.IsWorthPruning()) Own.Cells.Prune(Stream.View.GetHorizon(Id, Now()));
+    Each.HasPersonal |= !Own.IsEmpty();
     if (!Blank.IsEmpty()) Stored.emplace(Id, std::move(Blank));
     return Changed;
 }
@@ -199,7 +201,7 @@ bool ReplicaTable::UpdatePersonal(Replica& Each, ServerStream& Stream, Occasion 
 void ReplicaTable::ForgetMentions(Replica& Each) {
     for (const ObjectId Target : std::exchange(Each.Mentions, {})) {
         const auto Found = Referrers.find(Target);
-        Found->second.erase(Each.Live->GetId());
+        Found->second.erase(Each.Id);
         if (Found->second.empty()) Referrers.erase(Found);
     }
 }

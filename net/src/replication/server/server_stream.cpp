@@ -58,11 +58,19 @@ void ServerStream::Send(Seconds Now) {
     const TickNumber Tick = Source->Committed;
     Calls.Prepare(Player, !Source->Home, Tick);
     const Allowance Room = Pace.Begin(Now, Player.BytesPerSecond, Link, LastBulk > KnownDelivered);
-    Plan.Make({Source->Home, Tick, Room, !HasEssentials, CallBulk != 0});
+    FramePlan::Context Occasion{Source->Home, Tick, Room, !HasEssentials, CallBulk != 0};
+    Plan.Make(Occasion);
+    WriteFrame(Now);
+    if (Out.GetBytes().size() > Connection::MaxFrameParts * Connection::FramePartSize) {
+        // Records are chosen by priority but written by id, which can leave them far fewer shapes to share.
+        Occasion.CountsOnSharedShapes = false;
+        Plan.Make(Occasion);
+        WriteFrame(Now);
+    }
     std::erase_if(Calls.Unreliable, [Tick](const QueuedCall& Call) { return Call.Data->Tick <= Tick; });
 
-    if (!Plan.Bulk.IsEmpty()) SendBulk();
     const std::size_t FrameSize = SendFrame(Now);
+    if (!Plan.Bulk.IsEmpty()) SendBulk();
     Pace.SpendOnMessages(Link.Flush(Now, Pace.SpendOnFrame(FrameSize)));
 }
 
@@ -76,6 +84,8 @@ void ServerStream::SendBulk() {
     for (Pending* Entry : Plan.Bulk.Entries) {
         Entry->Bulk = LastBulk;
         Entry->BulkTick = LastBulkTick;
+        Entry->MayHold = true;
+        Entry->WaitingSince = LastBulkTick + 1;
     }
     if (Plan.Bulk.LastSequence != 0) {
         CallBulk = LastBulk;
@@ -83,53 +93,69 @@ void ServerStream::SendBulk() {
     }
 }
 
-std::size_t ServerStream::SendFrame(Seconds Now) {
-    const bool Complete = Source->Home && Plan.Frame.Entries.size() == View.GetPending().size();
-    const bool BulkNeedsAFrame = AckedTick < LastBulkTick;
-    const bool EndsLag = Complete && (!KnownComplete || NewestAcked < MustReach);
-    const bool Needed = !Plan.Frame.IsEmpty() || BulkNeedsAFrame || EndsLag || Link.WantsKeepAlive(Now);
-    const bool WasComplete = std::exchange(KnownComplete, Complete);
-    if (!Needed) return 0;
+bool ServerStream::IsPlanComplete() { return Source->Home && Plan.Frame.Entries.size() == View.GetPending().size(); }
 
+bool ServerStream::IsTimeDue(Seconds Now) const {
+    return Source->Home && (!HasEssentials || Now - TimeSentAt >= TimeSampleInterval);
+}
+
+void ServerStream::WriteFrame(Seconds Now) {
     Out.Clear();
     WriteEpoch(Out, Source->Current, false);
     Out.WriteNumber(Source->Committed, TickOrder);
-    Out.WriteBool(Complete);
-    const bool WithTime = Source->Home && (!HasEssentials || Now - TimeSentAt >= TimeSampleInterval);
-    Out.WriteBool(WithTime);
-    if (WithTime) {
+    Out.WriteBool(IsPlanComplete());
+    Out.WriteBool(IsTimeDue(Now));
+    if (IsTimeDue(Now)) {
         Out.WriteNumber(static_cast<std::uint64_t>(std::llround(Source->Home->GetTime().count() * 1000)), 16);
-        TimeSentAt = Now;
     }
     WriteBody(Plan.Frame);
+}
+
+/// Sends what WriteFrame wrote, unless there is nothing to say.
+std::size_t ServerStream::SendFrame(Seconds Now) {
+    const bool Complete = IsPlanComplete();
+    const bool WasComplete = std::exchange(KnownComplete, Complete);
+    const bool BulkNeedsAFrame = AckedTick < LastBulkTick || !Plan.Bulk.IsEmpty();
+    const bool EndsLag = Complete && (!WasComplete || NewestAcked < MustReach);
+    if (Plan.Frame.IsEmpty() && !BulkNeedsAFrame && !EndsLag && !Link.WantsKeepAlive(Now)) return 0;
 
     const FrameNumber Number = Link.SendFrame(Out.GetBytes());
     Sent[Number % Sent.size()] = {Number, Source->Committed, Plan.Frame.LastSequence, Plan.HasEssentials};
-    for (Pending* Entry : Plan.Frame.Entries) Entry->NoteSent(Number);
+    for (Pending* Entry : Plan.Frame.Entries) {
+        Entry->NoteSent(Number);
+        Entry->MayHold = true;
+        Entry->WaitingSince = Source->Committed + 1;
+    }
+    if (IsTimeDue(Now)) TimeSentAt = Now;
     if (Complete && !WasComplete) MustReach = Number;
     return Out.GetBytes().size();
+}
+
+template <class Writer>
+void ServerStream::WriteList(std::span<Pending* const> Entries, bool Leaving, const Writer& Write) {
+    const auto Belongs = [Leaving](const Pending* Entry) { return (Entry->Source == nullptr) == Leaving; };
+    Out.WriteNumber(static_cast<std::uint64_t>(std::ranges::count_if(Entries, Belongs)));
+    std::uint64_t Previous = 0;
+    for (Pending* Entry : Entries) {
+        if (!Belongs(Entry)) continue;
+        Out.WriteNumber(ToNumber(Entry->Id) - std::exchange(Previous, ToNumber(Entry->Id)) - 1, IdStepOrder);
+        Write(*Entry);
+    }
 }
 
 void ServerStream::WriteBody(Body& Content) {
     if (!std::ranges::is_sorted(Content.Entries)) std::ranges::sort(Content.Entries);
     // Farewells go first, so that a part which has since moved on ends up in its new actor.
-    for (const bool Leaving : {true, false}) {
-        std::uint64_t Previous = 0;
-        for (Pending* Entry : Content.Entries) {
-            if ((Entry->Source == nullptr) != Leaving) continue;
-            Out.WriteBool(true);
-            Out.WriteNumber(ToNumber(Entry->Id) - std::exchange(Previous, ToNumber(Entry->Id)), IdStepOrder);
-            if (Leaving) {
-                Out.Write(static_cast<std::uint64_t>(View.GetFarewell(Entry->Id).Reason), LeaveBits);
-                View.Encode(*Entry).WriteSized(Out);
-            } else {
-                View.Encode(*Entry).WriteTo(Out);
-            }
-            Entry->MayHold = true;
-            Entry->WaitingSince = Source->Committed + 1;
-        }
-        Out.WriteBool(false);
-    }
+    WriteList(Content.Entries, true, [this](const Pending& Entry) {
+        const Farewell& Last = View.GetFarewell(Entry.Id);
+        Out.Write(static_cast<std::uint64_t>(Last.Reason), LeaveBits);
+        Last.LastState.WriteSized(Out);
+    });
+    ShapeBook Shapes{Source->Committed};
+    WriteList(Content.Entries, false, [&](const Pending& Entry) {
+        Shapes.Write(Out, Entry.Record->Shape);
+        Entry.Record->Payload.WriteTo(Out);
+    });
     std::vector<const WireCall*> InOrder;
     InOrder.reserve(Content.Calls.size());
     for (const auto& [Order, Call] : Content.Calls) InOrder.push_back(&Call);

@@ -54,8 +54,13 @@ private:
 
     const SentFrame* FindSent(FrameNumber Number) const;
     void SendBulk();
+    bool IsPlanComplete();
+    bool IsTimeDue(Seconds Now) const;
+    void WriteFrame(Seconds Now);
     std::size_t SendFrame(Seconds Now);
     void WriteBody(Body& Content);
+    template <class Writer>
+    void WriteList(std::span<Pending* const> Entries, bool Leaving, const Writer& Write);
 
     void ReceiveCalls(ByteSpan Data, bool AsBulk);
     void RunCall(const WireCall& Call);
