@@ -21,7 +21,7 @@ std::optional<Call> CallCheck::Lane::Take(bool IsReliable, int Serial) {
     }
     const auto Found = std::ranges::find(Reliable, Serial, &Call::Serial);
     if (Found == Reliable.end()) return std::nullopt;
-    const Call Taken = *Found;
+    Call Taken = std::move(*Found);
     Skipped.insert(Skipped.end(), Reliable.begin(), Found);
     Reliable.erase(Reliable.begin(), Found + 1);
     return Taken;

@@ -46,8 +46,7 @@ void Referee::ForgetWorld() {
 }
 
 void Referee::BeforeNarrowing() {
-    if (Player* Viewer = FindPlayer()) LastViewer = Viewer;
-    if (LastViewer) Leaks.Allow(detail::Sight{*LastViewer});
+    if (const Player* Viewer = FindPlayer()) Leaks.Allow(detail::Sight{*Viewer});
 }
 
 void Referee::ExpectServersCall(CallKind Kind, const Object& Target, int Serial, const Object* Argument, bool NewHost) {
@@ -85,7 +84,8 @@ void Referee::OnServerTick() {
 }
 
 void Referee::OnPacket(Direction Way, std::span<const std::byte> Packet) {
-    if (Way != Direction::ToClient || !Joined) return;
+    // Until it is welcomed, all state on its link is for a connection that it has abandoned.
+    if (Way != Direction::ToClient || !Joined || !Client.GetWorld()) return;
     Leaks.Search(Packet);
     BytesInStep += Packet.size();
     if (BytesInStep >= CrowdedBytes) LastCrowdedTick = Report.Shared.Tick;
@@ -116,7 +116,7 @@ void Referee::OnFrame() {
 }
 
 void Referee::EndStep() {
-    if (Repair && LastCrowdedTick >= Repair->Wanted) Repair.reset();
+    if (Repair && (LastCrowdedTick >= Repair->Wanted || !Client.GetWorld())) Repair.reset();
     if (!Repair || Report.Shared.Tick < Repair->Due) return;
     ++Report.Count().Repairs;
     const TickNumber Reached = Client.GetWorld()->GetServerTick();

@@ -76,7 +76,6 @@ private:
     CallbackCheck Callbacks{Report};
     CallCheck Calls{Report};
     LeakCheck Leaks;
-    Ref<Player> LastViewer; ///< After a goodbye, the server sends to it for a moment more.
 
     std::size_t BytesInStep = 0;
     TickNumber LastCrowdedTick = 0;
