@@ -125,12 +125,24 @@ Result<> CheckLayout(const Object& Sample, std::span<const MemberInfo> Members) 
     return CheckConstructor(Sample);
 }
 
+/// Repairs copies of all but the Refs: threads share default objects, and copying a Ref writes to its count.
+std::string FindFault(const detail::Type& Described, const void* Value, const detail::Limits& Bounds) {
+    if (!Described.HasReferences) return detail::Repair(Described, detail::Clone(Described, Value).get(), Bounds);
+    std::string Fault;
+    for (const detail::Field& Each : Described.Fields) {
+        if (Fault.empty()) Fault = FindFault(*Each.ValueType, Each.In(Value), Each.LimitsWithin(Bounds));
+    }
+    for (std::size_t Index = 0; Described.Count && Fault.empty() && Index < Described.Count(Value); ++Index) {
+        Fault = FindFault(*Described.Inner, Described.At(Value, Index), Bounds);
+    }
+    return Fault;
+}
+
 Result<> CheckMember(const Object& Sample, const MemberInfo& Info, const ClassRegistry& Classes) {
     if (Result<> Checked = CheckLimits(*Info.ValueType, Info.Bounds); !Checked) return Checked;
     if (Result<> Checked = CheckType(*Info.ValueType, Classes); !Checked) return Checked;
     if (Info.IsRpc() || !Info.NeedsRepair) return {};
-    const detail::Box Default = detail::Clone(*Info.ValueType, Info.In(Sample));
-    const std::string Fault = detail::Repair(*Info.ValueType, Default.get(), Info.Bounds);
+    const std::string Fault = FindFault(*Info.ValueType, Info.In(Sample), Info.Bounds);
     if (Fault.empty()) return {};
     return Fail(fmt::format("its default is out of range ({}); change the default or the range", Fault));
 }
