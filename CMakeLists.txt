@@ -33,6 +33,7 @@ find_package(tomlplusplus REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(ENet REQUIRED IMPORTED_TARGET libenet)
+pkg_check_modules(Sodium REQUIRED IMPORTED_TARGET libsodium)
 
 # The warnings and definitions of every target here. A game that links Troupe inherits none of them.
 function(troupe_set_options target)

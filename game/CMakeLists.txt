@@ -3,7 +3,7 @@ file(GLOB_RECURSE testing_sources CONFIGURE_DEPENDS src/testing/*.cpp)
 list(REMOVE_ITEM sources ${testing_sources})
 
 troupe_add_layer(game ${sources})
-target_link_libraries(troupe_game PUBLIC troupe_net PRIVATE troupe_net_internals CLI11::CLI11)
+target_link_libraries(troupe_game PUBLIC troupe_net PRIVATE troupe_net_internals CLI11::CLI11 spdlog::spdlog)
 target_link_libraries(troupe_game_internals INTERFACE troupe_net_internals)
 add_library(troupe::troupe ALIAS troupe_game)
 

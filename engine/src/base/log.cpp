@@ -76,8 +76,16 @@ Logger Logger::ToCallback(LogLevel Level, std::function<void(LogLevel, std::stri
     });
 }
 
+Logger Logger::Filtered(std::function<bool(LogLevel)> Admit) const {
+    Logger Copy = *this;
+    Copy.Filter = [Earlier = Filter, Own = std::move(Admit)](LogLevel Level) {
+        return (!Earlier || Earlier(Level)) && (!Own || Own(Level));
+    };
+    return Copy;
+}
+
 void Logger::Print(LogLevel Level, fmt::string_view Format, fmt::format_args Values) const {
-    if (!Target || !Target->should_log(ToSpdlog(Level))) return;
+    if (!Target || !Target->should_log(ToSpdlog(Level)) || (Filter && !Filter(Level))) return;
     const std::string Line = detail::EscapeControls(fmt::vformat(Format, Values));
     Target->log(ToSpdlog(Level), spdlog::string_view_t{Line});
 }

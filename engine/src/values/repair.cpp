@@ -37,6 +37,14 @@ std::string RepairInteger(const Type& Described, void* Value, const rep::Range& 
     return Fault;
 }
 
+std::string RepairEnum(const Type& Described, void* Value) {
+    const std::int64_t Number = LoadInteger(Described, Value);
+    if (IsListed(Described, Number)) return {};
+    StoreInteger(Described, Value, Described.Enumerators.front());
+    return fmt::format("{} is none of the enum's enumerators from -1 to 254; a rep::Range allows other numbers",
+                       Number);
+}
+
 /// Compares in the number's own type: 0.1F lies within a range that ends at 0.1, although it is a little larger.
 template <class T>
 std::string RepairReal(T& Number, const std::optional<rep::Range>& Range) {
@@ -93,12 +101,16 @@ std::string RepairCustom(const Type& Described, void* Value, const Limits& Bound
 
 } // namespace
 
+bool IsListed(const Type& Described, std::int64_t Number) {
+    return Described.Enumerators.empty() || std::ranges::count(Described.Enumerators, Number) != 0;
+}
+
 bool CanNeedRepair(const Type& Described, const Limits& Bounds) {
     switch (Described.Form) {
     case Kind::Bool:
     case Kind::Reference:
     case Kind::Class: return false;
-    case Kind::Integer: return Bounds.Range.has_value();
+    case Kind::Integer: return Bounds.Range || !Described.Enumerators.empty();
     case Kind::Real:
     case Kind::Text:
     case Kind::Rotation: return true;
@@ -120,7 +132,7 @@ std::string Repair(const Type& Described, void* Value, const Limits& Bounds) {
     case Kind::Reference:
     case Kind::Class: return {};
     case Kind::Integer:
-        if (!Bounds.Range) return {};
+        if (!Bounds.Range) return RepairEnum(Described, Value);
         return Described.Signed ? RepairInteger<std::int64_t>(Described, Value, *Bounds.Range)
                                 : RepairInteger<std::uint64_t>(Described, Value, *Bounds.Range);
     case Kind::Real:

@@ -19,6 +19,9 @@ void StoreReference(void* Value, Object* Target);
 const NativeClass* LoadClass(const void* Value);
 void StoreClass(void* Value, const NativeClass* Chosen);
 
+/// False for a number that an enum without a Range may not hold.
+bool IsListed(const Type& Described, std::int64_t Number);
+
 Box Clone(const Type& Described, const void* Value);
 
 /// Whether Repair can ever change a value of this type.

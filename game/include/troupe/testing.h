@@ -45,6 +45,10 @@ struct TestOptions {
     bool RealSockets = false;
     /// Also prints the captured log lines, each after its tick and peer.
     bool PrintLog = false;
+    /// Encrypts as the game's settings say, which real sockets and `Keys` imply. OnPacket then shows ciphertext.
+    bool Encrypted = false;
+    /// The server's, to test pinning and join tokens.
+    ServerKeys Keys{};
 };
 
 /// One line that a peer logged, at Info or above.

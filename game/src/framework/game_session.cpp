@@ -15,8 +15,8 @@ GameSettings SettingsOf(const Actor& Any) {
 
 } // namespace
 
-void LocalOnlineService::VerifyPlayer(const LoginRequest& /*Request*/, std::function<void(Result<std::string>)> Done) {
-    std::move(Done)(std::string{});
+void LocalOnlineService::VerifyPlayer(const LoginRequest& Request, std::function<void(Result<std::string>)> Done) {
+    std::move(Done)(Request.UniqueId);
 }
 
 void LocalOnlineService::RegisterPlayer(const PlayerState& Player) { RegisteredIds.insert(Player.GetPlayerId()); }

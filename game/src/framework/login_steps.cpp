@@ -9,7 +9,7 @@ namespace troupe::detail {
 LoginRequest Framework::ReadRequest(Url Options) {
     LoginRequest Request;
     Options.Target.clear();
-    Options.RemoveOption("Reconnect");
+    for (const std::string_view Key : {"Reconnect", "Token", "ServerKey"}) Options.RemoveOption(Key);
     Request.Name = CleanName(Options.GetOption("Name").value_or(""));
     Request.SpectatorOnly = Options.GetFlag("SpectatorOnly");
     Request.Options = std::move(Options);

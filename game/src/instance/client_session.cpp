@@ -24,16 +24,38 @@ Result<net::Endpoint> ParseAddress(const std::string& Address) {
     return Fail(fmt::format("\"{}\" is not an address: give HOST or HOST:PORT, with a port from 1 to 65535", Address));
 }
 
+/// The key that `?ServerKey=` or the join token says the server has.
+Result<std::optional<net::PublicKey>> FindPin(const Url& Options) {
+    std::optional<net::PublicKey> Pinned;
+    if (const std::optional<std::string> Given = Options.GetOption("ServerKey")) {
+        const Result<net::PublicKey> Key = net::ParsePublicKey(*Given, "?ServerKey=");
+        if (!Key) return Fail(Key.error());
+        Pinned = *Key;
+    }
+    const std::optional<std::string> Token = Options.GetOption("Token");
+    if (!Token) return Pinned;
+    const std::optional<ParsedToken> Read = ParseToken(*Token);
+    if (!Read) return Fail("the join token cannot be read: pass it whole, as the backend gave it");
+    if (Pinned && *Pinned != Read->ServerKey) return Fail("the join token names another key than ?ServerKey= does");
+    return Read->ServerKey;
+}
+
 } // namespace
 
 Result<std::unique_ptr<ClientSession>> ClientSession::Prepare(InstanceState& Instance, const Url& Where) {
     const Result<net::Endpoint> Server = ParseAddress(Where.Target);
     if (!Server) return Fail(Server.error());
-    std::string Options = RepairUtf8(Instance.GetFirstPlayerOptions(Where).ToString());
+    const Url Merged = Instance.GetFirstPlayerOptions(Where);
+    const auto Pinned = FindPin(Merged);
+    if (!Pinned) return Fail(Pinned.error());
+    if (*Pinned && !Instance.Settings.Encryption) {
+        return Fail("a pinned key and a join token need encryption: leave out --no-encryption");
+    }
+    std::string Options = RepairUtf8(Merged.ToString());
     if (Options.size() > MaxLoginOptions) {
         return Fail(fmt::format("the options take {} bytes: keep them within {}", Options.size(), MaxLoginOptions));
     }
-    auto Wire = Instance.Connect(*Server);
+    auto Wire = Instance.Connect(*Server, *Pinned);
     if (!Wire) return Fail(Wire.error());
     return std::make_unique<ClientSession>(Instance, *Server, std::move(Options), std::move(*Wire));
 }
@@ -48,18 +70,21 @@ std::optional<Failure> ClientSession::Start() {
     return std::nullopt;
 }
 
-std::optional<Failure> ClientSession::Tick(Seconds Delta) {
-    TickLength = Delta;
+void ClientSession::Receive() {
     Wire->Poll(Instance.Now, [this](net::PeerId NewPeer, net::Connection& NewLink) -> net::Connection::Receiver* {
         if (Link) return nullptr;
         Peer = NewPeer;
         Link = &NewLink;
-        Link->SetMaxIncomingMessage(MaxMessageFromServer);
         Link->SendMessage(Encode(Instance.GetHello()));
         return this;
     });
     const std::optional<Welcome> Invitation = std::exchange(NextMap, std::nullopt);
     if (Invitation && !Link->GetCloseReason()) EnterMap(*Invitation);
+}
+
+std::optional<Failure> ClientSession::Tick(Seconds Delta) {
+    TickLength = Delta;
+    Instance.PeerLines.Apply(Instance.Now, [this] { Receive(); });
     if (std::optional<Failure> Failed = FindFailure()) return Failed;
 
     if (Home) {

@@ -33,6 +33,7 @@ private:
     void OnFrame(net::ByteSpan Frame) override;
     void OnMessage(net::ByteSpan Message) override;
 
+    void Receive();
     std::optional<Failure> FindFailure() const;
     void EnterMap(const Welcome& Invitation);
     void EndWorld(EndPlayReason Reason);

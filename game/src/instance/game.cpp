@@ -47,7 +47,9 @@ void GameSettings::Describe(StructFields<GameSettings>& Fields) {
         .Add("ConnectTimeout", &GameSettings::ConnectTimeout, rep::Range{0.1, Year})
         .Add("LoginTimeout", &GameSettings::LoginTimeout, rep::Range{0.1, Year})
         .Add("ReconnectTimeout", &GameSettings::ReconnectTimeout, rep::Range{0, Year})
-        .Add("MaxInactivePlayers", &GameSettings::MaxInactivePlayers, Count);
+        .Add("MaxInactivePlayers", &GameSettings::MaxInactivePlayers, Count)
+        .Add("Encryption", &GameSettings::Encryption)
+        .Add("Limits", &GameSettings::Limits);
 }
 
 Game::Game(std::string InName, std::string InVersion)

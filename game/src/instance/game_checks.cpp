@@ -61,6 +61,9 @@ Result<> CheckSettings(const GameSettings& Settings, const ClassRegistry& Classe
         const std::string Fault = Repair(*Each.ValueType, Each.In(&Copy), *Each.OwnLimits);
         if (!Fault.empty()) return Fail(fmt::format("the setting {} is out of range: {}", Each.Name, Fault));
     }
+    if (const std::string Fault = Repair(TypeOf<NetLimits>(), &Copy.Limits, {}); !Fault.empty()) {
+        return Fail("a limit is out of range: " + Fault);
+    }
     return CheckChoice({"DefaultGameMode", Settings.DefaultGameMode.GetNative(), false}, "the settings", Classes);
 }
 

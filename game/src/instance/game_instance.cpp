@@ -70,6 +70,12 @@ Result<> GameInstance::ServerTravel(std::string_view Where) {
 
 void GameInstance::Disconnect(std::string_view Reason) { InstanceData->Submit({.Farewell = std::string{Reason}}); }
 
+void GameInstance::BeginDraining() { InstanceData->Draining = true; }
+
+bool GameInstance::IsDraining() const { return InstanceData->Draining; }
+
+std::string GameInstance::GetPublicKey() const { return net::ToHex(InstanceData->GetIdentity()->GetPublic()); }
+
 ConnectionState GameInstance::GetConnectionState() const {
     return InstanceData->Current ? InstanceData->Current->GetState() : ConnectionState::Disconnected;
 }

@@ -17,14 +17,11 @@ HostSession* HostSession::Of(const Object& Any) {
 
 Result<> HostSession::Listen() {
     if (Clients || Role == NetMode::Standalone) return {};
-    // The limits may rise later, and a full server must still answer, so there are places to spare.
-    constexpr std::int64_t MostPeers = 4095;
     const GameSettings& Settings = Instance.Settings;
     const std::int64_t Players = Plan.Options.GetIntOption("MaxPlayers", Settings.MaxPlayers).value_or(0);
     const std::int64_t Spectators = Plan.Options.GetIntOption("MaxSpectators", Settings.MaxSpectators).value_or(0);
-    const std::int64_t Places = Players == 0 ? MostPeers : std::min(Players + Spectators + 256, MostPeers);
 
-    auto Opened = Instance.Listen(static_cast<std::size_t>(Places));
+    auto Opened = Instance.Listen(Players == 0 ? SIZE_MAX : static_cast<std::size_t>(Players + Spectators));
     if (!Opened) return Fail(Opened.error());
     Clients = std::move(*Opened);
     return {};
@@ -107,7 +104,7 @@ void HostSession::Travel(MapPlan Next) {
 }
 
 std::optional<Failure> HostSession::Tick(Seconds Delta) {
-    Receive();
+    Instance.PeerLines.Apply(Instance.Now, [this] { Receive(); });
     Home->Tick(Delta);
     RemoveLeavers();
     Instance.RefreshLocalPlayers();

@@ -5,7 +5,6 @@
 #include "instance/session.h"
 #include "login/inactive_players.h"
 #include "login/remote_player.h"
-#include "login/secrets.h"
 #include "replication/server_replicator.h"
 
 #include <memory>
@@ -49,7 +48,7 @@ public:
     RemotePlayer* FindRemote(std::string_view Secret) const;
     int CountPending(bool Spectators) const;
     int TakePlayerId() { return ++LastPlayerId; }
-    std::string MakeSecret() { return Secrets.Make(); }
+    void KeepPeer(net::PeerId Peer) { Clients->Keep(Peer); }
     Welcome MakeWelcome(std::string Secret) const;
     Seconds GetLoginDeadline() const { return Instance.Now + Instance.Settings.LoginTimeout; }
 
@@ -70,7 +69,6 @@ private:
     net::Epoch Current{};
     int LastPlayerId = 0;
     bool Open = false; ///< False while a map loads or ends.
-    SecretSource Secrets;
     SendPacer Pacer;
 
     // Each of these needs those above it.

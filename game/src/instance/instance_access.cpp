@@ -21,6 +21,7 @@ Result<GameInstancePtr> InstanceAccess::Create(const Game& Played, InstanceOptio
     std::unique_ptr<GameInstance> Made = Played.MakeInstance ? Played.MakeInstance() : std::make_unique<GameInstance>();
     Made->InstanceData =
         std::make_unique<InstanceState>(*Made, Played, std::move(Options), std::move(*Settings), std::move(Network));
+    if (const Result<> Loaded = Made->InstanceData->LoadKeys(); !Loaded) return Fail(Loaded.error());
     GameInstancePtr Instance{Made.release()};
     Instance->Init();
     return Instance;

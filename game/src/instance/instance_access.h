@@ -19,6 +19,7 @@ public:
     static Result<GameInstancePtr> Create(const Game& Played, InstanceOptions Options,
                                           std::shared_ptr<net::Network> Network);
 
+    static const InstanceState& GetState(const GameInstance& Instance) { return *Instance.InstanceData; }
     /// Null unless it is a client with a world.
     static const net::ClientReplicator* GetReplicator(const GameInstance& Client);
     /// The controller that stands for `Client` in the world of `Server`; null unless that client is logged in there.

@@ -113,27 +113,59 @@ net::Network& InstanceState::GetNetwork() {
     return *Network;
 }
 
-std::unique_ptr<Peers> InstanceState::Wrap(std::unique_ptr<net::Transport> Wire, Direction Outgoing) {
+std::unique_ptr<Peers> InstanceState::Wrap(std::unique_ptr<net::Transport> Wire, net::ConnectionOptions Chosen,
+                                           std::size_t Capacity) {
+    const Direction Outgoing = Chosen.IsServer ? Direction::ToClient : Direction::ToServer;
     if (Options.Link)
         Wire = std::make_unique<net::SimulatedLink>(std::move(Wire), *Options.Link, Seeds.Next(), Outgoing);
-    return std::make_unique<Peers>(std::move(Wire));
+    Chosen.Encrypted = Settings.Encryption;
+    Chosen.Limits = Settings.Limits;
+    Chosen.Totals = &Traffic;
+    return std::make_unique<Peers>(std::move(Wire), std::move(Chosen), Capacity);
+}
+
+Result<> InstanceState::LoadKeys() {
+    const ServerKeys& Keys = Options.Keys;
+    if (!Settings.Encryption && (!Keys.Secret.empty() || !Keys.TokenKey.empty())) {
+        return Fail("a server's key and join tokens need encryption: leave out --no-encryption, or the keys");
+    }
+    if (!Keys.Secret.empty()) {
+        const Result<net::SigningKey> Own = net::SigningKey::Parse(Keys.Secret, "the server's key");
+        if (!Own) return Fail(Own.error());
+        Identity = std::make_shared<net::SigningKey>(*Own);
+    }
+    if (Keys.TokenKey.empty()) return {};
+    const Result<net::PublicKey> Backend = net::ParsePublicKey(Keys.TokenKey, "the token key");
+    if (!Backend) return Fail(Backend.error());
+    Tokens.emplace(*Backend, GetIdentity()->GetPublic(), Keys.ServerId);
+    return {};
+}
+
+const std::shared_ptr<const net::SigningKey>& InstanceState::GetIdentity() {
+    if (!Identity) Identity = std::make_shared<net::SigningKey>(net::SigningKey::Generate());
+    return Identity;
 }
 
 bool InstanceState::HoldsOwnPort() const {
     return Options.Port != 0 && (Listens(Current.get()) || (Pending && Listens(Pending->Next.get())));
 }
 
-Result<std::unique_ptr<Peers>> InstanceState::Listen(std::size_t MaxPeers) {
+Result<std::unique_ptr<Peers>> InstanceState::Listen(std::size_t Places) {
+    // The transport has as many places again as the handshakes need, for those that it has yet to report.
+    constexpr std::size_t MostPeers = 4095;
+    const auto Spare = static_cast<std::size_t>(Settings.Limits.Handshakes);
+    const std::size_t MaxPeers = std::min(std::min(Places, MostPeers) + (2 * Spare), MostPeers);
     if (Options.Port != 0) std::erase_if(Lingering, [](const Lingerer& Each) { return Each.Listens; });
     auto Opened = GetNetwork().Listen({Options.BindAddress, Options.Port}, MaxPeers);
     if (!Opened) return Fail(Opened.error());
-    return Wrap(std::move(*Opened), Direction::ToClient);
+    return Wrap(std::move(*Opened), {.IsServer = true, .Identity = GetIdentity()}, MaxPeers - Spare);
 }
 
-Result<std::unique_ptr<Peers>> InstanceState::Connect(const net::Endpoint& Server) {
+Result<std::unique_ptr<Peers>> InstanceState::Connect(const net::Endpoint& Server,
+                                                      const std::optional<net::PublicKey>& Pinned) {
     auto Opened = GetNetwork().Connect(Server);
     if (!Opened) return Fail(Opened.error());
-    return Wrap(std::move(*Opened), Direction::ToServer);
+    return Wrap(std::move(*Opened), {.Pinned = Pinned}, 1);
 }
 
 const Hello& InstanceState::GetHello() {

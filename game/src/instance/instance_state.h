@@ -1,14 +1,17 @@
 #pragma once
 
+#include "instance/log_limit.h"
 #include "instance/session.h"
 #include "login/ban_list.h"
 #include "login/handshake.h"
+#include "login/tokens.h"
 #include "maps/map.h"
 #include "world/world_state.h"
 
 #include <troupe/game/game.h>
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -48,8 +51,12 @@ public:
 
     /// Whether a session of this instance has the port that Listen needs.
     bool HoldsOwnPort() const;
-    Result<std::unique_ptr<Peers>> Listen(std::size_t MaxPeers);
-    Result<std::unique_ptr<Peers>> Connect(const net::Endpoint& Server);
+    /// Opens a port for this many players, and for the logins of more.
+    Result<std::unique_ptr<Peers>> Listen(std::size_t Places);
+    Result<std::unique_ptr<Peers>> Connect(const net::Endpoint& Server, const std::optional<net::PublicKey>& Pinned);
+    /// Reads Options.Keys.
+    Result<> LoadKeys();
+    const std::shared_ptr<const net::SigningKey>& GetIdentity();
     const Hello& GetHello();
 
     /// The first local player's options, overridden by those of `Where`.
@@ -59,12 +66,21 @@ public:
     LocalPlayer& EnsureLocalPlayer();
 
     HostSession* GetHost() const;
-    const Logger& Log() const { return Options.Log; }
+    const Logger& Log() const { return LimitedLog; }
 
     GameInstance& Facade;
     const Game Played;
     const InstanceOptions Options;
     const GameSettings Settings;
+    LogLimit PeerLines{Options.Log, Settings.Limits.LogLinesPerSecond};
+    /// Set if players need join tokens. It outlives sessions, so that none is good twice.
+    std::optional<TokenGate> Tokens;
+    bool Draining = false;
+    /// Of all connections so far.
+    net::TrafficCounters Traffic;
+    /// How many clients did not get in, and how many left or were closed afterwards.
+    std::map<NetworkFailure, std::uint64_t> Refusals;
+    std::map<NetworkFailure, std::uint64_t> Departures;
     std::shared_ptr<OnlineService> Online = std::make_shared<LocalOnlineService>();
     BanList Bans;
     std::vector<std::unique_ptr<LocalPlayer>> LocalPlayers;
@@ -87,8 +103,11 @@ private:
     void Stop(EndPlayReason Reason, std::string_view Farewell);
     void Report(const std::optional<Failure>& Outcome);
     net::Network& GetNetwork();
-    std::unique_ptr<Peers> Wrap(std::unique_ptr<net::Transport> Wire, Direction Outgoing);
+    std::unique_ptr<Peers> Wrap(std::unique_ptr<net::Transport> Wire, net::ConnectionOptions Chosen,
+                                std::size_t Capacity);
 
+    Logger LimitedLog = PeerLines.MakeLogger();
+    std::shared_ptr<const net::SigningKey> Identity;
     std::shared_ptr<net::Network> Network;
     std::optional<Hello> Build;
     Random Seeds;

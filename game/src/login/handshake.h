@@ -47,8 +47,6 @@ using HandshakeMessage = std::variant<Hello, Challenge, LoginMessage, Welcome, J
 
 inline constexpr int MaxTickRate = 1000;
 inline constexpr std::size_t MaxLoginOptions = std::size_t{8} << 10U;
-inline constexpr std::size_t MaxMessageFromClient = std::size_t{4} << 20U;
-inline constexpr std::size_t MaxMessageFromServer = std::size_t{64} << 20U;
 
 /// Whether a map may start its ids here, far below those that a client gives its own objects.
 bool IsServerId(ObjectId FirstId);

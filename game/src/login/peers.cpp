@@ -1,5 +1,7 @@
 #include "login/peers.h"
 
+#include <algorithm>
+
 namespace troupe::detail {
 
 namespace {
@@ -32,12 +34,50 @@ void Peers::Poll(Seconds Now, const Acceptor& Accept) {
 }
 
 void Peers::Admit(net::PeerId Peer, Seconds Now, const Acceptor& Accept) {
-    auto Link = std::make_unique<net::Connection>(*Wire, Peer, Now);
-    if (net::Connection::Receiver* User = Accept ? Accept(Peer, *Link) : nullptr) {
-        Entries[Peer] = {std::move(Link), User};
+    auto Link = std::make_unique<net::Connection>(*Wire, Peer, Now, Options);
+    net::Connection::Receiver* User = Accept ? Accept(Peer, *Link) : nullptr;
+    if (!User) return Wire->Drop(Peer);
+
+    Entry& Added = Entries[Peer] = {std::move(Link), User, Wire->GetPeerEndpoint(Peer).Host, ++Arrivals};
+    if (IsCrowding(Added.Address)) {
+        Expel(Peer, Added, net::CloseReason::Exceeded("too many connections from one address", "ConnectionsPerAddress"),
+              Now);
     } else {
-        Wire->Drop(Peer);
+        MakeRoom(Now);
     }
+}
+
+/// Connections that linger count too, since they hold places.
+bool Peers::IsCrowding(const std::string& Address) const {
+    const auto IsFromThere = [&Address](const auto& Each) {
+        return !Each.second.Gone && Each.second.Address == Address;
+    };
+    return !Address.starts_with("127.") &&
+           std::ranges::count_if(Entries, IsFromThere) > Options.Limits.ConnectionsPerAddress;
+}
+
+void Peers::MakeRoom(Seconds Now) {
+    std::size_t Present = 0;
+    int Strangers = 0;
+    std::pair<const net::PeerId, Entry>* Oldest = nullptr;
+    for (auto& Each : Entries) {
+        const Entry& Known = Each.second;
+        if (Known.Gone) continue;
+        ++Present;
+        if (!Known.IsStranger && Known.User) continue;
+        ++Strangers;
+        if (!Oldest || Known.Arrival < Oldest->second.Arrival) Oldest = &Each;
+    }
+    if (Present <= Capacity || Strangers <= Options.Limits.Handshakes) return;
+    Expel(Oldest->first, Oldest->second, net::CloseReason::Exceeded("too many unfinished logins", "Handshakes"), Now);
+}
+
+/// Gives the reason once and frees the place at once: lingering would let a flood hold on to it.
+void Peers::Expel(net::PeerId Peer, Entry& Known, net::CloseReason Why, Seconds Now) {
+    Known.Link->Close(std::move(Why));
+    Known.Link->Flush(Now);
+    Known.Gone = true;
+    Wire->Drop(Peer);
 }
 
 void Peers::Flush(Seconds Now) {

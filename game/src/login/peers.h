@@ -14,9 +14,13 @@ public:
     /// Takes on a new connection, until Release; null refuses it.
     using Acceptor = std::function<net::Connection::Receiver*(net::PeerId, net::Connection&)>;
 
-    explicit Peers(std::unique_ptr<net::Transport> InWire) : Wire{std::move(InWire)} {}
+    /// Beyond `InCapacity` connections, a new one takes the place of the oldest stranger.
+    Peers(std::unique_ptr<net::Transport> InWire, net::ConnectionOptions InOptions, std::size_t InCapacity)
+        : Wire{std::move(InWire)}, Options{std::move(InOptions)}, Capacity{InCapacity} {}
 
     void Poll(Seconds Now, const Acceptor& Accept = {});
+    /// The peer is no stranger any more: the game has given it a place.
+    void Keep(net::PeerId Peer) { Entries.at(Peer).IsStranger = false; }
     /// Takes back a closed connection, which it then flushes and drops.
     void Release(net::PeerId Peer) { Entries.at(Peer).User = nullptr; }
     /// Flushes the released connections and the transport. The others are for their users to flush.
@@ -29,12 +33,21 @@ private:
     struct Entry {
         std::unique_ptr<net::Connection> Link;
         net::Connection::Receiver* User = nullptr;
+        std::string Address{};
+        std::uint64_t Arrival = 0;
+        bool IsStranger = true;
         bool Gone = false;
     };
 
     void Admit(net::PeerId Peer, Seconds Now, const Acceptor& Accept);
+    bool IsCrowding(const std::string& Address) const;
+    void MakeRoom(Seconds Now);
+    void Expel(net::PeerId Peer, Entry& Known, net::CloseReason Why, Seconds Now);
 
     std::unique_ptr<net::Transport> Wire;
+    net::ConnectionOptions Options;
+    std::size_t Capacity;
+    std::uint64_t Arrivals = 0;
     std::map<net::PeerId, Entry> Entries;
 };
 

@@ -2,13 +2,15 @@
 
 #include "framework/framework.h"
 #include "instance/host_session.h"
+#include "login/secrets.h"
 
 #include <utility>
 
 namespace troupe::detail {
 
 RemotePlayer::RemotePlayer(HostSession& InHost, net::PeerId InPeer, net::Connection& InLink, std::string Address)
-    : Host{InHost}, Peer{InPeer}, Link{InLink}, Deadline{Host.GetLoginDeadline()} {
+    : Host{InHost}, Peer{InPeer}, Link{InLink}, Deadline{Host.GetLoginDeadline()},
+      HandshakeDeadline{Host.GetInstance().Now + Link.GetLimits().HandshakeTimeout} {
     Request.Address = std::move(Address);
     // Room for the Hello of a build with many more classes, which should learn what differs.
     Link.SetMaxIncomingMessage((2 * MaxLoginOptions) + (256 * Host.GetInstance().GetHello().ClassHashes.size()));
@@ -78,6 +80,7 @@ void RemotePlayer::StartLogin(const LoginMessage& Message) {
     std::string Address = std::move(Request.Address);
     Request = Framework::ReadRequest(Options);
     Request.Address = std::move(Address);
+    if (const Result<> Valid = CheckToken(Options); !Valid) return Refuse(NetworkFailure::LoginRefused, Valid.error());
 
     // A player often returns before the server has noticed the drop. The old connection must give up its place.
     const std::string Shown = Options.GetOption("Reconnect").value_or("");
@@ -85,10 +88,19 @@ void RemotePlayer::StartLogin(const LoginMessage& Message) {
         Stale->Dismiss(NetworkFailure::Replaced, "This player has connected again from elsewhere.");
     }
     Request.IsReconnect = Host.GetInactive().Contains(Shown);
-    Secret = Request.IsReconnect ? Shown : Host.MakeSecret();
+    Secret = Request.IsReconnect ? Shown : MakeSecret();
 
     Progress = Stage::Verifying;
     Host.GetInstance().Online->VerifyPlayer(Request, Identity.Ask());
+}
+
+Result<> RemotePlayer::CheckToken(const Url& Options) {
+    std::optional<TokenGate>& Gate = Host.GetInstance().Tokens;
+    if (!Gate) return {};
+    const auto Now = std::chrono::system_clock::now();
+    return Gate->Admit(Options.GetOption("Token").value_or(""), Now).map([this](std::string Id) {
+        Request.UniqueId = std::move(Id);
+    });
 }
 
 bool RemotePlayer::RefuseIfBanned() {
@@ -101,6 +113,9 @@ void RemotePlayer::Approve() {
     // Its own place must not count against it.
     Progress = Stage::Verifying;
     if (RefuseIfBanned()) return;
+    if (Host.GetInstance().Draining && !Request.IsReconnect) {
+        return Refuse(NetworkFailure::LoginRefused, "The server is shutting down, and takes no new players.");
+    }
     GameModeBase* Mode = Host.GetMode();
     const Result<> Approved = Mode ? Framework::ApproveLogin(*Mode, Request) : Fail("The server has no GameMode.");
     if (!Approved) {
@@ -108,14 +123,18 @@ void RemotePlayer::Approve() {
         return;
     }
     Progress = Stage::Approving;
+    Host.KeepPeer(Peer);
     Framework::PreLogin(*Mode, Request, Verdict.Ask());
 }
 
 void RemotePlayer::Update() {
+    if (Progress < Stage::Verifying && Host.GetInstance().Now >= HandshakeDeadline) {
+        Link.Close(net::CloseReason::Exceeded("the handshake took too long", "HandshakeTimeout"));
+    }
     if (Link.GetCloseReason()) return;
     if (const auto Answer = Progress == Stage::Verifying ? Identity.Get() : std::nullopt) {
         if (!*Answer) return Refuse(NetworkFailure::LoginRefused, Answer->error());
-        Request.UniqueId = **Answer;
+        if (!(*Answer)->empty()) Request.UniqueId = **Answer;
         Approve();
     }
     if (const auto Answer = Progress == Stage::Approving ? Verdict.Get() : std::nullopt) {
@@ -149,7 +168,7 @@ void RemotePlayer::FinishLogin() {
     if (!Outcome) return Refuse(NetworkFailure::LoginRefused, Outcome.error());
 
     Progress = Stage::Playing;
-    Link.SetMaxIncomingMessage(MaxMessageFromClient);
+    Link.SetMaxIncomingMessage(static_cast<std::size_t>(Link.GetLimits().ClientMessageBytes));
     AddVisit(true);
     Host.GetInstance().Log().Info("{} {}", Describe(), Request.IsReconnect ? "reconnected" : "logged in");
     Framework::PostLogin(*Mode, Arriving);
@@ -209,7 +228,8 @@ void RemotePlayer::LogOut(bool MayReturn) {
     const Stage Reached = std::exchange(Progress, Stage::Over);
     if (Reached == Stage::Over) return;
     const std::optional<net::CloseReason>& Reason = Link.GetCloseReason();
-    const InstanceState& Instance = Host.GetInstance();
+    InstanceState& Instance = Host.GetInstance();
+    if (Reason) ++(Reached == Stage::Playing ? Instance.Departures : Instance.Refusals)[ToFailure(*Reason)];
     Instance.Log().Info("{} {}: {}", Describe(), Reached == Stage::Playing ? "logged out" : "did not get in",
                         Reason ? Reason->Text : "");
     if (!IsAlive(Player)) return;

@@ -76,6 +76,7 @@ private:
     bool Handle(const HandshakeMessage& Message);
     void Greet(const Hello& Theirs);
     void StartLogin(const LoginMessage& Message);
+    Result<> CheckToken(const Url& Options);
     void Approve();
     void Invite(const Welcome& Invitation);
     void FinishLogin();
@@ -91,6 +92,7 @@ private:
     net::Connection& Link;
     Stage Progress = Stage::Greeting;
     Seconds Deadline;
+    Seconds HandshakeDeadline;
     LoginRequest Request;
     std::string Secret;
     LateAnswer<std::string> Identity;

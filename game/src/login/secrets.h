@@ -1,34 +1,23 @@
 #pragma once
 
-#include <random>
+#include "wire/crypto.h"
+
+#include <array>
 #include <string>
 #include <string_view>
 
 namespace troupe::detail {
 
-/// Makes secrets from the operating system's randomness, never from a game's seed.
-class SecretSource {
-public:
-    /// 128 bits in hexadecimal.
-    std::string Make() {
-        std::string Secret(32, '0');
-        for (char& Digit : Secret) Digit = std::string_view{"0123456789abcdef"}[Entropy() % 16];
-        return Secret;
-    }
-
-private:
-    // Without the name, some libraries ask the processor instead. Windows ignores it.
-    std::random_device Entropy{"/dev/urandom"};
-};
+/// 128 random bits in hexadecimal.
+inline std::string MakeSecret() {
+    std::array<std::byte, 16> Secret{};
+    net::FillRandom(Secret);
+    return net::ToHex(Secret);
+}
 
 /// Compares in a time that does not tell where the two differ.
 inline bool SecretsMatch(std::string_view Given, std::string_view Known) {
-    if (Known.empty() || Given.size() != Known.size()) return false;
-    unsigned Difference = 0;
-    for (std::size_t Index = 0; Index < Known.size(); ++Index) {
-        Difference |= static_cast<unsigned char>(Given[Index] ^ Known[Index]);
-    }
-    return Difference == 0;
+    return !Known.empty() && net::AreEqualSecrets(net::BytesOf(Given), net::BytesOf(Known));
 }
 
 } // namespace troupe::detail

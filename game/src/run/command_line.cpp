@@ -36,6 +36,8 @@ Usage:
   {2} client HOST[:PORT][?Name=...]  join a server
   {2} listen [MAP?Options]           host a match, and play in it
   {2} standalone [MAP?Options]       play alone, with no network
+  {2} keygen FILE                    write a new secret key, and print its public key
+  {2} token PLAYER                   print a join token; needs --key-file and --server-key
 )";
 
 template <class T, std::size_t Count>
@@ -90,6 +92,7 @@ void AddOptions(CLI::App& Parser, CommandLine& Given) {
                 if (!Level) throw CLI::ValidationError{Level.error()};
                 Given.Level = *Level;
             });
+    Parser.add_flag("--log-json", Given.LogJson, "Write the log to standard output as JSON, an object a line");
     AddNumber(Parser, {"--sim-latency", "MS", "Delay this process's packets, in each direction"}, 0.0, 60'000.0,
               [Link](double Milliseconds) { Link().Latency = Seconds{Milliseconds / 1000}; });
     AddNumber(Parser, {"--sim-loss", "FRACTION", "Lose this share of them in each direction, such as 0.2"}, 0.0, 1.0,
@@ -98,6 +101,52 @@ void AddOptions(CLI::App& Parser, CommandLine& Given) {
             [&Given](const std::string& File) { Given.DumpFile = File; });
     AddText(Parser, {"--assets", "DIR", "The folder that holds settings.toml and maps/"},
             [&Given](const std::string& Folder) { Given.AssetsFolder = Folder; });
+}
+
+void AddSecurityOptions(CLI::App& Parser, CommandLine& Given) {
+    const auto Add = [&Parser](const Spelling& Option, std::optional<std::string>& Target) {
+        AddText(Parser, Option, [&Target](const std::string& Text) { Target = Text; });
+    };
+    Add({"--key-file", "FILE", "The secret key of a host, or of the backend for token ($TROUPE_KEY)"}, Given.KeyFile);
+    Add({"--token-key", "KEY", "Admit only tokens from this backend ($TROUPE_TOKEN_KEY)"}, Given.TokenKey);
+    Add({"--server-id", "NAME", "The server's name in tokens ($TROUPE_SERVER_ID)"}, Given.ServerId);
+    Add({"--server-key", "KEY", "The public key that the server must have"}, Given.ServerKey);
+    Add({"--token-file", "FILE", "A client's join token ($TROUPE_TOKEN)"}, Given.TokenFile);
+    Add({"--password-file", "FILE", "The password of the match ($TROUPE_PASSWORD)"}, Given.PasswordFile);
+    Parser.add_flag("--no-encryption", Given.NoEncryption, "Send in clear, for debugging; both sides need it");
+}
+
+void AddExtraOption(CLI::App& Parser, const ExtraOption& Option) {
+    const auto Store = [&Option](const std::string& Text) {
+        if (const Result<> Stored = Option.Store(Text); !Stored) throw CLI::ValidationError{Stored.error()};
+    };
+    if (!Option.Value.empty()) return AddText(Parser, {Option.Name, Option.Value, Option.Help}, Store);
+    Parser.add_flag_callback(Option.Name, [Store] { Store({}); }, Option.Help);
+}
+
+Result<> ReadKeyCommand(const std::vector<std::string>& Words, CommandLine& Given) {
+    const bool IsToken = Words[0] == "token";
+    if (Words.size() != 2) {
+        return Fail(IsToken ? "token takes one word: the player's id" : "keygen takes one word: the new key's file");
+    }
+    if (IsToken && !Given.ServerKey) return Fail("token needs --server-key, the public key of the server");
+    Given.Task = IsToken ? KeyCommand::Token : KeyCommand::Keygen;
+    Given.Where = Words[1];
+    return {};
+}
+
+/// An option that protects something must not be ignored.
+Result<> CheckKeyOptions(const CommandLine& Given) {
+    const bool IsClient = Given.Mode == NetMode::Client;
+    const bool IsHost = !IsClient && Given.Mode != NetMode::Standalone;
+    const bool IsToken = Given.Task == KeyCommand::Token;
+    if (Given.TokenKey && !IsHost) return Fail("--token-key is for server and listen");
+    if (Given.TokenFile && !IsClient) return Fail("--token-file is for client; a server takes --token-key");
+    if (Given.ServerKey && !IsClient && !IsToken) return Fail("--server-key is for client and token");
+    if ((Given.KeyFile || Given.ServerId) && !IsHost && !IsToken) {
+        return Fail(fmt::format("{} is for server, listen and token", Given.KeyFile ? "--key-file" : "--server-id"));
+    }
+    return {};
 }
 
 /// Reads what the parser left over: the mode and its URL.
@@ -112,6 +161,7 @@ Result<> ReadWords(const CLI::App& Parser, CommandLine& Given) {
         return Fail(fmt::format("unknown option \"{}\": {}", Name, Suggest(Name, Known)));
     }
     if (Words.empty()) return Fail("say how to run: server, client, listen or standalone");
+    if (Words[0] == "keygen" || Words[0] == "token") return ReadKeyCommand(Words, Given);
     const Result<NetMode> Mode = Choose("mode", Words[0], Modes);
     if (!Mode) return Fail(Mode.error());
     if (Words.size() > 2) {
@@ -135,7 +185,7 @@ Result<> CheckCombination(const CommandLine& Given) {
     if (Given.AssetsFolder && !std::filesystem::is_directory(*Given.AssetsFolder, Ignored)) {
         return Fail(fmt::format("--assets takes a folder, and \"{}\" is none", *Given.AssetsFolder));
     }
-    return {};
+    return CheckKeyOptions(Given);
 }
 
 /// Leaves out the usage line, which the description spells out for each mode.
@@ -146,7 +196,8 @@ class HelpFormat final : public CLI::Formatter {
 
 } // namespace
 
-Result<CommandLine> ParseCommandLine(const Game& Definition, const std::string& Program, int Argc, char** Argv) {
+Result<CommandLine> ParseCommandLine(const Game& Definition, const std::string& Program, int Argc, char** Argv,
+                                     const std::vector<ExtraOption>& Extra) {
     CommandLine Given;
     CLI::App Parser{fmt::format(Usage, Definition.GetName(), Definition.GetVersion(), Program), Program};
     Parser.formatter(std::make_shared<HelpFormat>());
@@ -155,6 +206,8 @@ Result<CommandLine> ParseCommandLine(const Game& Definition, const std::string& 
     Parser.set_help_flag("-h,--help", "Show this help");
     Parser.set_version_flag("--version", Definition.GetName() + " " + Definition.GetVersion(), "Show the version");
     AddOptions(Parser, Given);
+    AddSecurityOptions(Parser, Given);
+    for (const ExtraOption& Each : Extra) AddExtraOption(Parser, Each);
     try {
         if (Argc > 0) Parser.parse(Argc, Argv);
     } catch (const CLI::CallForHelp&) {

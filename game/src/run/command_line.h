@@ -1,5 +1,7 @@
 #pragma once
 
+#include "run/run_extension.h"
+
 #include <troupe/game/game.h>
 
 #include <optional>
@@ -7,11 +9,15 @@
 
 namespace troupe::detail {
 
+enum class KeyCommand : std::uint8_t { None, Keygen, Token };
+
 /// What Run was asked to do.
 struct CommandLine {
     /// The answer to `--help` or `--version`. If there is one, nothing is to be played.
     std::string Reply;
 
+    /// With one, nothing is played, and `Where` is the new key's file or the player's id.
+    KeyCommand Task = KeyCommand::None;
     NetMode Mode = NetMode::Standalone;
     std::string Where;
     std::optional<std::string> BindAddress;
@@ -22,9 +28,19 @@ struct CommandLine {
     std::optional<LinkConditions> Link;
     std::optional<std::string> DumpFile;
     std::optional<std::string> AssetsFolder;
+    bool LogJson = false;
+
+    bool NoEncryption = false;
+    std::optional<std::string> KeyFile;
+    std::optional<std::string> TokenKey;
+    std::optional<std::string> ServerId;
+    std::optional<std::string> ServerKey;
+    std::optional<std::string> TokenFile;
+    std::optional<std::string> PasswordFile;
 };
 
 /// Fails with one line that says what is wrong.
-Result<CommandLine> ParseCommandLine(const Game& Definition, const std::string& Program, int Argc, char** Argv);
+Result<CommandLine> ParseCommandLine(const Game& Definition, const std::string& Program, int Argc, char** Argv,
+                                     const std::vector<ExtraOption>& Extra = {});
 
 } // namespace troupe::detail

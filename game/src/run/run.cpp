@@ -4,6 +4,8 @@
 #include "base/text.h"
 #include "instance/instance_access.h"
 #include "run/command_line.h"
+#include "run/key_commands.h"
+#include "run/output.h"
 #include "run/state_dump.h"
 #include "run/stop_signals.h"
 #include "run/tick_schedule.h"
@@ -24,7 +26,6 @@ constexpr int GoodbyeTickRate = 60;
 
 Seconds ReadClock() { return std::chrono::steady_clock::now().time_since_epoch(); }
 
-/// For what scripts rely on, and so no log level hides.
 void Print(std::FILE* Stream, std::string_view Text) {
     std::fwrite(Text.data(), 1, Text.size(), Stream);
     std::fflush(Stream);
@@ -41,9 +42,13 @@ Result<GameInstancePtr> CreateInstance(Game Played, const CommandLine& Given) {
     if (!Settings) return Fail(Settings.error());
     Settings->TickRate = Given.TickRate.value_or(Settings->TickRate);
     if (Settings->BanFile.empty()) Settings->BanFile = Lowered(Played.GetName()) + ".bans.toml";
+    if (Given.NoEncryption) Settings->Encryption = false;
+    Result<ServerKeys> Keys = ReadServerKeys(Given);
+    if (!Keys) return Fail(Keys.error());
 
     InstanceOptions Options;
-    Options.Log = Logger::ToConsole(Given.Level);
+    Options.Log = Given.LogJson ? Logger::ToCallback(Given.Level, PrintJsonLine) : Logger::ToConsole(Given.Level);
+    Options.Keys = std::move(*Keys);
     Options.Seed = std::random_device{}();
     Options.BindAddress = Given.BindAddress.value_or(Options.BindAddress);
     Options.Port = Given.Port.value_or(Options.Port);
@@ -55,7 +60,8 @@ Result<GameInstancePtr> CreateInstance(Game Played, const CommandLine& Given) {
 /// Drives one instance in real time, from its start to its goodbye.
 class MainLoop {
 public:
-    MainLoop(GameInstance& InInstance, const CommandLine& InGiven) : Instance{InInstance}, Given{InGiven} {}
+    MainLoop(GameInstance& InInstance, const CommandLine& InGiven, RunExtension& InExtension)
+        : Instance{InInstance}, Given{InGiven}, Extension{InExtension} {}
 
     Result<> Play() {
         // The first dump finds a bad path early, and replaces what an earlier run left.
@@ -68,20 +74,28 @@ public:
             });
 
         if (Result<> Started = Start(); !Started) return Started;
+        if (Result<> Started = Extension.Start(Instance, Given); !Started) return Started;
         TickUntilStopped();
         SayGoodbye();
+        Extension.Stop();
         return Outcome;
     }
 
 private:
     Result<> Start() {
         const bool NeedsMap = Given.Mode != NetMode::Client && Url{Given.Where}.Target.empty();
-        const std::string Where = NeedsMap ? Instance.GetSettings().DefaultMap + Given.Where : Given.Where;
-        Result<> Started = Instance.StartGameInstance(Where, Given.Mode);
+        const auto Where = AddSecrets(NeedsMap ? Instance.GetSettings().DefaultMap + Given.Where : Given.Where, Given);
+        if (!Where) return Fail(Where.error());
+        Result<> Started = Instance.StartGameInstance(*Where, Given.Mode);
         if (!Started || Instance.GetListenPort() == 0) return Started;
 
         const std::string Address = Given.BindAddress.value_or(InstanceOptions{}.BindAddress);
-        Print(stdout, fmt::format("listening on {}:{}\n", Address, Instance.GetListenPort()));
+        Announce(fmt::format("listening on {}:{}", Address, Instance.GetListenPort()), Given.LogJson);
+        if (Instance.GetSettings().Encryption) {
+            Instance.Log().Info("the server's public key is {}", Instance.GetPublicKey());
+        } else {
+            Instance.Log().Warning("encryption is off: anyone on the path can read and change the traffic");
+        }
         if (!Given.BindAddress) Instance.Log().Info("only this machine can join; --bind 0.0.0.0 opens it to others");
         return {};
     }
@@ -94,11 +108,19 @@ private:
                InstanceAccess::HasPendingRequest(Instance)) {
             Outcome = {};
             std::this_thread::sleep_for(std::min(Schedule.GetDue(), End) - ReadClock());
-            if (StopSignals::HaveArrived()) return;
+            if (MustStop()) return;
             if (ReadClock() >= End) return OnTimeUp();
-            Instance.Tick(Schedule.Start(ReadClock()));
+            const Seconds Begun = ReadClock();
+            Instance.Tick(Schedule.Start(Begun));
+            Extension.AfterTick(ReadClock() - Begun);
             if (Instance.GetWorld() && ReadClock() >= NextDump) KeepDumpCurrent();
         }
+    }
+
+    bool MustStop() {
+        using enum StopSignals::Urgency;
+        const StopSignals::Urgency Asked = StopSignals::GetUrgency();
+        return Asked == AtOnce || (Asked == Terminate && Extension.MayTerminate(ReadClock()));
     }
 
     void OnTimeUp() {
@@ -133,36 +155,50 @@ private:
 
     GameInstance& Instance;
     const CommandLine& Given;
+    RunExtension& Extension;
     Result<> Outcome;
     Seconds NextDump{0};
     bool DumpIsFailing = false;
 };
 
-Result<> Play(const Game& Definition, const CommandLine& Given) {
+Result<> Play(const Game& Definition, const CommandLine& Given, RunExtension& Extension) {
+    if (Given.Task != KeyCommand::None) {
+        return RunKeyCommand(Given).map([](const std::string& Line) { Announce(Line, false); });
+    }
     const StopSignals Signals;
     const Result<GameInstancePtr> Instance = CreateInstance(Definition, Given);
     if (!Instance) return Fail(Instance.error());
-    return MainLoop{**Instance, Given}.Play();
+    return MainLoop{**Instance, Given, Extension}.Play();
 }
 
 } // namespace
-} // namespace detail
 
-int Run(const Game& Definition, int Argc, char** Argv) {
+int RunWith(RunExtension& Extension, const Game& Definition, int Argc, char** Argv) {
     const std::string Program = Argc > 0 ? std::filesystem::path{Argv[0]}.filename().string() : Definition.GetName();
     const auto Report = [&Program](const std::string& Cause, int ExitCode) {
-        detail::Print(stderr, detail::EscapeControls(Program + ": " + Cause) + "\n");
+        Print(stderr, EscapeControls(Program + ": " + Cause) + "\n");
         return ExitCode;
     };
 
-    const Result<detail::CommandLine> Given = detail::ParseCommandLine(Definition, Program, Argc, Argv);
+    const Result<CommandLine> Given = ParseCommandLine(Definition, Program, Argc, Argv, Extension.GetOptions());
     if (!Given) return Report(Given.error() + " (see --help)", 2);
     if (!Given->Reply.empty()) {
-        detail::Print(stdout, Given->Reply);
+        Print(stdout, Given->Reply);
         return 0;
     }
-    const Result<> Played = detail::Play(Definition, *Given);
-    return Played ? 0 : Report(Played.error(), 1);
+    if (const Result<> Checked = Extension.Check(*Given); !Checked) return Report(Checked.error() + " (see --help)", 2);
+    const Result<> Played = Play(Definition, *Given, Extension);
+    if (Played) return 0;
+    if (!Given->LogJson) return Report(Played.error(), 1);
+    PrintJsonLine(LogLevel::Error, EscapeControls(Played.error()));
+    return 1;
+}
+
+} // namespace detail
+
+int Run(const Game& Definition, int Argc, char** Argv) {
+    detail::RunExtension None;
+    return detail::RunWith(None, Definition, Argc, Argv);
 }
 
 } // namespace troupe

@@ -6,12 +6,16 @@
 namespace troupe::detail {
 namespace {
 
+using Urgency = StopSignals::Urgency;
+
 // A signal belongs to the whole process, may arrive on any of a game's threads, and its handler gets no context.
 // NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables)
-constinit std::atomic<bool> StopRequested{false};
-static_assert(std::atomic<bool>::is_always_lock_free);
+constinit std::atomic<Urgency> Requested{Urgency::None};
+static_assert(std::atomic<Urgency>::is_always_lock_free);
 
-void RequestStop(int /*Signal*/) { StopRequested = true; }
+void RequestStop(int Signal) {
+    Requested = Signal == SIGTERM && Requested == Urgency::None ? Urgency::Terminate : Urgency::AtOnce;
+}
 
 struct sigaction Replace(int Signal, void (*Handler)(int)) {
     struct sigaction New{};
@@ -37,9 +41,9 @@ StopSignals::~StopSignals() {
     sigaction(SIGINT, &Previous->Interrupt, nullptr);
     sigaction(SIGTERM, &Previous->Terminate, nullptr);
     sigaction(SIGPIPE, &Previous->BrokenPipe, nullptr);
-    StopRequested = false;
+    Requested = Urgency::None;
 }
 
-bool StopSignals::HaveArrived() { return StopRequested; }
+Urgency StopSignals::GetUrgency() { return Requested; }
 
 } // namespace troupe::detail

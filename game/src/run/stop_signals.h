@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 
 namespace troupe::detail {
@@ -12,7 +13,12 @@ public:
     StopSignals(const StopSignals&) = delete;
     StopSignals& operator=(const StopSignals&) = delete;
 
-    static bool HaveArrived();
+    enum class Urgency : std::uint8_t {
+        None,
+        Terminate, ///< One SIGTERM.
+        AtOnce,    ///< Ctrl-C, or a second SIGTERM.
+    };
+    static Urgency GetUrgency();
 
 private:
     struct Handlers;

@@ -51,6 +51,8 @@ GameInstancePtr TestMatchState::MakeInstance(const Game& Built, const std::strin
     GameSettings Settings = Require(Built.ReadSettings(), Peer);
     Settings.BytesPerSecond = static_cast<int>(std::min<std::size_t>(Options.BytesPerSecond, INT_MAX));
     if (Options.TickRate != 0) Settings.TickRate = Options.TickRate;
+    const bool HasKeys = !Options.Keys.Secret.empty() || !Options.Keys.TokenKey.empty();
+    if (!Options.Encrypted && !Options.RealSockets && !HasKeys) Settings.Encryption = false;
 
     InstanceOptions Chosen;
     Chosen.Log = Logger::ToCallback(LogLevel::Info, [this, Peer](LogLevel Level, std::string_view Text) {
@@ -62,6 +64,7 @@ GameInstancePtr TestMatchState::MakeInstance(const Game& Built, const std::strin
     Chosen.Settings = std::move(Settings);
     Chosen.FirstTick = Options.FirstTick;
     Chosen.FirstId = Options.FirstId;
+    if (!Server) Chosen.Keys = Options.Keys;
     return Require(InstanceAccess::Create(Built, std::move(Chosen), std::move(Network)), Peer);
 }
 

@@ -23,8 +23,8 @@ struct Endpoint {
     std::uint16_t Port = 0;
 };
 
-/// The most that Send takes. With ENet's headers and room for encryption it fits an MTU of 1280.
-inline constexpr std::size_t MaxPacketSize = 1200;
+/// The most that Send takes. With ENet's headers it fits an MTU of 1280.
+inline constexpr std::size_t MaxPacketSize = 1219;
 
 struct TransportEvent {
     enum class Kind : std::uint8_t { Connected, Received, Disconnected };

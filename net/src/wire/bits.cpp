@@ -81,6 +81,8 @@ std::int64_t BitReader::ReadSigned(unsigned Order) {
     return static_cast<std::int64_t>((Folded & 1U) != 0 ? ~(Folded >> 1U) : Folded >> 1U);
 }
 
+std::uint64_t BitReader::PeekTextLength() const { return BitReader{*this}.ReadNumber(TextLengthOrder); }
+
 std::string BitReader::ReadText() {
     const std::uint64_t Size = ReadNumber(TextLengthOrder);
     if (Size <= GetRemaining() / 8) {

@@ -65,6 +65,8 @@ public:
     bool ReadBool() { return Read(1) != 0; }
     std::uint64_t ReadNumber(unsigned Order = 0);
     std::int64_t ReadSigned(unsigned Order = 0);
+    /// The length of the text that comes next.
+    std::uint64_t PeekTextLength() const;
     /// Fails for what is not UTF-8.
     std::string ReadText();
     void Skip(std::size_t Count);

@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "wire/frame_lane.h"
 #include "wire/message_lane.h"
+#include "wire/packet_line.h"
+#include "wire/rate_limit.h"
 
 #include <fmt/core.h>
 
@@ -19,7 +21,6 @@ constexpr int FirstCloseCopies = 4;
 
 /// Keeps a burst within the socket buffer of a system that was never tuned.
 constexpr std::size_t MaxChunksPerFlush = 64;
-constexpr std::size_t DefaultMaxMessage = std::size_t{64} << 20U;
 
 /// As much of the text as one packet takes, cut between two characters.
 ByteSpan FitText(std::string_view Text) {
@@ -30,14 +31,14 @@ ByteSpan FitText(std::string_view Text) {
 
 } // namespace
 
-struct Connection::State {
-    State(Transport& InLink, PeerId InPeer, Seconds Now)
-        : Link{InLink}, Peer{InPeer}, LastHeard{Now}, LastFrameAck{Now}, LastFrameSent{Now} {}
+CloseReason CloseReason::Exceeded(std::string_view What, std::string_view Limit) {
+    return {OverLimit, fmt::format("{} (Limits.{})", What, Limit)};
+}
 
-    void Send(const Packet& Outgoing) {
-        PacketBuffer Buffer;
-        Link.Send(Peer, WritePacket(Outgoing, Buffer));
-    }
+struct Connection::State {
+    State(Transport& InLink, PeerId Peer, Seconds Now, const ConnectionOptions& Options)
+        : Link{InLink}, Line{InLink, Peer, Options}, IsServer{Options.IsServer}, Limits{Options.Limits}, LastHeard{Now},
+          LastFrameAck{Now}, LastFrameSent{Now} {}
 
     void Close(CloseReason Why) {
         if (!Reason) Reason = std::move(Why);
@@ -46,26 +47,43 @@ struct Connection::State {
     void ReceiveClose(const Packet& Incoming) {
         const std::string_view Text{reinterpret_cast<const char*>(Incoming.Payload.data()), Incoming.Payload.size()};
         Close({Incoming.Code, detail::RepairUtf8(Text)});
-        Send({.Kind = PacketKind::CloseAck});
+        Line.Send({.Kind = PacketKind::CloseAck});
         Finished = true;
     }
 
     void ReceiveAcks(const Acknowledgements& Acks, Seconds Now) {
         if (Acks.Frames) LastFrameAck = Now;
+        const std::uint64_t Before = FramesOut.CountAcknowledged();
         if ((Acks.Frames && !FramesOut.Acknowledge(*Acks.Frames, Now, Timing)) ||
             (Acks.Chunks && !MessagesOut.Acknowledge(*Acks.Chunks, Now, Timing))) {
             Close({CloseReason::BadData, "a packet was acknowledged that had never been sent"});
         }
+        Line.Count(&TrafficCounters::FramesAcknowledged, FramesOut.CountAcknowledged() - Before);
     }
 
     void ReceiveChunk(const Packet& Incoming, Receiver& Upper) {
         if (!MessagesIn.Accept(Incoming)) Close({CloseReason::BadData, "a piece of a message came far out of turn"});
         while (!Reason) {
             const Result<std::optional<Bytes>> Taken = MessagesIn.TakeMessage(MaxIncomingMessage);
-            if (!Taken) return Close({CloseReason::BadData, Taken.error()});
+            if (!Taken) {
+                return Close(
+                    CloseReason::Exceeded(Taken.error(), IsServer ? "ClientMessageBytes" : "ServerMessageBytes"));
+            }
             const std::optional<Bytes>& Message = *Taken;
             if (!Message) return;
             Upper.OnMessage(*Message);
+        }
+    }
+
+    void CheckDeadlines(Seconds Now) {
+        if (Now - LastHeard >= Timeout) {
+            Close({CloseReason::TimedOut, fmt::format("no packet came for {} seconds", Timeout.count())});
+        }
+        for (const std::optional<Seconds> Since : {FramesOut.GetWaitingSince(), MessagesOut.GetWaitingSince()}) {
+            // By the last packet's time, so that a peer that has fallen silent is reported as that.
+            if (Since && LastHeard - *Since >= Limits.AckTimeout) {
+                Close(CloseReason::Exceeded("the peer stopped acknowledging", "AckTimeout"));
+            }
         }
     }
 
@@ -75,16 +93,18 @@ struct Connection::State {
         bool OwesAcks = Acks.Frames || Acks.Chunks;
         const auto SendWithAcks = [&](Packet Outgoing) {
             Outgoing.Acks = Acks;
-            Send(Outgoing);
+            Line.Send(Outgoing);
             OwesAcks = false;
         };
 
         while (const std::optional<Packet> Part = FramesOut.TakePacket(Now)) {
             SendWithAcks(*Part);
             LastFrameSent = Now;
+            if (Part->Part == 0) Line.Count(&TrafficCounters::FramesSent);
         }
         // Resends never back off, so a peer that has gone quiet is only probed.
         const std::size_t MaxChunks = Now - LastHeard > KeepAliveAfter + Timing.Get() ? 1 : MaxChunksPerFlush;
+        if (!IsServer) MessageBudget = std::min(MessageBudget, static_cast<std::size_t>(Upload.GetAllowance(Now)));
         std::size_t Spent = 0;
         for (std::size_t Count = 0; Count < MaxChunks && Spent < MessageBudget; ++Count) {
             const std::optional<Packet> Chunk = MessagesOut.TakePacket(Now, Timing.GetResendDelay());
@@ -93,6 +113,7 @@ struct Connection::State {
             Spent += Chunk->Payload.size();
         }
         if (OwesAcks) SendWithAcks({.Kind = PacketKind::Acks});
+        if (!IsServer) Upload.Spend(static_cast<double>(Spent), Now);
         return Spent;
     }
 
@@ -101,7 +122,7 @@ struct Connection::State {
         for (int Copy = 0; Copy < (ClosingSince ? 1 : FirstCloseCopies); ++Copy) {
             // A transport packs small packets into one datagram, in which the copies would all be lost together.
             if (Copy > 0) Link.Flush(Now);
-            Send({.Kind = PacketKind::Close, .Code = Why.Code, .Payload = FitText(Why.Text)});
+            Line.Send({.Kind = PacketKind::Close, .Code = Why.Code, .Payload = FitText(Why.Text)});
         }
         LastCloseSent = Now;
         if (!ClosingSince) ClosingSince = Now;
@@ -109,13 +130,19 @@ struct Connection::State {
     }
 
     Transport& Link;
-    PeerId Peer;
+    PacketLine Line;
+    bool IsServer;
+    NetLimits Limits;
     FrameSender FramesOut;
     FrameReceiver FramesIn;
     MessageSender MessagesOut;
     MessageReceiver MessagesIn;
     RoundTrip Timing;
-    std::size_t MaxIncomingMessage = DefaultMaxMessage;
+    std::size_t MaxIncomingMessage =
+        static_cast<std::size_t>(IsServer ? Limits.ClientMessageBytes : Limits.ServerMessageBytes);
+    /// The client's bytes. It keeps its own messages to half of what the server takes, which leaves room for frames.
+    RateLimit Upload{Limits.ClientBytesPerSecond / (IsServer ? 1.0 : 2.0)};
+    RateLimit Calls{static_cast<double>(Limits.ClientCallsPerSecond)};
 
     Seconds LastHeard;
     Seconds LastFrameAck;
@@ -127,12 +154,15 @@ struct Connection::State {
     bool Finished = false;
 };
 
-Connection::Connection(Transport& Link, PeerId Peer, Seconds Now) : Data{std::make_unique<State>(Link, Peer, Now)} {}
+Connection::Connection(Transport& Link, PeerId Peer, Seconds Now, const ConnectionOptions& Options)
+    : Data{std::make_unique<State>(Link, Peer, Now, Options)} {}
 
 Connection::~Connection() = default;
 
 void Connection::Receive(ByteSpan Packet, Seconds Now, Receiver& Upper) {
-    const auto Incoming = ReadPacket(Packet);
+    PacketBuffer Opened;
+    const auto [Incoming, Fault] = Data->Line.Receive(Packet, Opened);
+    if (Fault) Close(*Fault);
     if (!Incoming) return;
     if (Incoming->Kind == PacketKind::Close) return Data->ReceiveClose(*Incoming);
     if (Incoming->Kind == PacketKind::CloseAck) {
@@ -141,6 +171,10 @@ void Connection::Receive(ByteSpan Packet, Seconds Now, Receiver& Upper) {
     }
     if (Data->Reason) return;
 
+    // Only genuine packets count, or a stranger could spend a player's allowance.
+    if (Data->IsServer && !Data->Upload.TrySpend(static_cast<double>(Packet.size()), Now)) {
+        return Close(CloseReason::Exceeded("the client sent too many bytes", "ClientBytesPerSecond"));
+    }
     Data->LastHeard = Now;
     Data->ReceiveAcks(Incoming->Acks, Now);
     if (Data->Reason || Incoming->Kind == PacketKind::Acks) return;
@@ -163,7 +197,13 @@ bool Connection::WantsKeepAlive(Seconds Now) const {
     return !Data->Reason && Now - Data->LastFrameAck >= KeepAliveAfter && Now - Data->LastFrameSent >= RepeatInterval;
 }
 
-std::uint64_t Connection::SendMessage(Bytes Message) { return Data->MessagesOut.Queue(std::move(Message)); }
+std::uint64_t Connection::SendMessage(Bytes Message) {
+    if (Data->MessagesOut.GetUnsentBytes() + Message.size() >
+        static_cast<std::size_t>(Data->Limits.ServerMessageBytes)) {
+        Close(CloseReason::Exceeded("too much waits to be sent", "ServerMessageBytes"));
+    }
+    return Data->MessagesOut.Queue(std::move(Message));
+}
 
 std::uint64_t Connection::GetMessagesDelivered() const { return Data->MessagesOut.GetDelivered(); }
 
@@ -172,13 +212,14 @@ std::size_t Connection::GetUnsentBytes() const { return Data->MessagesOut.GetUns
 void Connection::SetMaxIncomingMessage(std::size_t Size) { Data->MaxIncomingMessage = Size; }
 
 std::size_t Connection::Flush(Seconds Now, std::size_t MessageBudget) {
-    if (!Data->Reason && Now - Data->LastHeard >= Timeout) {
-        Close({CloseReason::TimedOut, fmt::format("no packet came for {} seconds", Timeout.count())});
-    }
+    if (!Data->Reason) Data->CheckDeadlines(Now);
+    // A server that is closing still answers, or the client could not read the reason.
+    if (!Data->Reason || Data->IsServer) Data->Line.Greet(Now);
     if (const std::optional<CloseReason>& Why = Data->Reason) {
         Data->SendClose(*Why, Now);
         return 0;
     }
+    if (!Data->Line.IsReady()) return 0;
     if (!Data->FramesOut.HasQueued() && WantsKeepAlive(Now)) SendFrame({});
     return Data->SendTraffic(Now, MessageBudget);
 }
@@ -190,5 +231,15 @@ const std::optional<CloseReason>& Connection::GetCloseReason() const { return Da
 bool Connection::IsFinished() const { return Data->Finished; }
 
 Seconds Connection::GetRoundTrip() const { return Data->Timing.Get(); }
+
+const TrafficCounters& Connection::GetCounters() const { return Data->Line.GetCounters(); }
+
+const NetLimits& Connection::GetLimits() const { return Data->Limits; }
+
+bool Connection::AdmitCall() {
+    if (Data->Calls.TrySpend(1, Data->LastHeard)) return true;
+    Close(CloseReason::Exceeded("the client made too many calls", "ClientCallsPerSecond"));
+    return false;
+}
 
 } // namespace troupe::net

@@ -1,6 +1,9 @@
 #pragma once
 
 #include "transport/transport.h"
+#include "wire/crypto.h"
+
+#include <troupe/net/limits.h>
 
 #include <cstdint>
 #include <memory>
@@ -25,7 +28,36 @@ struct CloseReason {
     static constexpr std::uint8_t TimedOut = 1;
     static constexpr std::uint8_t Lost = 2;
     static constexpr std::uint8_t BadData = 3;
+    static constexpr std::uint8_t OverLimit = 4;
+    static constexpr std::uint8_t Insecure = 5;
+    static constexpr std::uint8_t HandlerFailed = 6;
     static constexpr std::uint8_t FirstGameCode = 16;
+
+    /// `Limit` is the member of NetLimits that was exceeded.
+    static CloseReason Exceeded(std::string_view What, std::string_view Limit);
+};
+
+/// Bytes are as the transport gets them, with encryption's and without ENet's.
+struct TrafficCounters {
+    std::uint64_t BytesSent = 0;
+    std::uint64_t BytesReceived = 0;
+    std::uint64_t PacketsSent = 0;
+    std::uint64_t PacketsReceived = 0;
+    std::uint64_t PacketsRejected = 0; ///< Forged, repeated or unreadable. They are not among the received.
+    std::uint64_t FramesSent = 0;
+    std::uint64_t FramesAcknowledged = 0; ///< The others were lost, or are under way.
+};
+
+struct ConnectionOptions {
+    bool IsServer = false;
+    bool Encrypted = false;
+    /// What a server that encrypts proves itself with.
+    std::shared_ptr<const SigningKey> Identity{};
+    /// The only server that a client accepts.
+    std::optional<PublicKey> Pinned{};
+    NetLimits Limits{};
+    /// Counts along with the connection's own counters, and must outlive it.
+    TrafficCounters* Totals = nullptr;
 };
 
 /// Two lanes to one peer, over unreliable packets:
@@ -46,7 +78,7 @@ public:
         ~Receiver() = default;
     };
 
-    Connection(Transport& Link, PeerId Peer, Seconds Now);
+    Connection(Transport& Link, PeerId Peer, Seconds Now, const ConnectionOptions& Options = {});
     ~Connection();
     Connection(const Connection&) = delete;
     Connection& operator=(const Connection&) = delete;
@@ -84,6 +116,11 @@ public:
 
     /// Smoothed; zero until it has been measured.
     Seconds GetRoundTrip() const;
+    const TrafficCounters& GetCounters() const;
+
+    const NetLimits& GetLimits() const;
+    /// Counts one of the peer's calls. False if that was too many, and has closed the connection.
+    bool AdmitCall();
 
 private:
     struct State;

@@ -1,6 +1,7 @@
 #include "wire/frame_lane.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 namespace troupe::net {
@@ -35,6 +36,10 @@ std::optional<Packet> FrameSender::TakePacket(Seconds Now) {
     NextPart.reset();
     if (Part < LastPart) NextPart = static_cast<std::uint8_t>(Part + 1);
     SentAt[Newest % SentAt.size()] = Now;
+    if (!WaitingSince) {
+        Awaited = Newest;
+        WaitingSince = Now;
+    }
 
     const ByteSpan Rest = ByteSpan{Queued}.subspan(Part * MaxPayloadSize);
     return Packet{.Kind = LastPart == 0 ? PacketKind::Frame : PacketKind::FramePart,
@@ -49,7 +54,10 @@ bool FrameSender::Acknowledge(const FrameAck& Ack, Seconds Now, RoundTrip& Timin
     if (Number == 0 || Number > Newest) return false;
     const std::optional<Seconds>& Sent = SentAt[Number % SentAt.size()];
     if (Sent && Number > Acks.Newest && Newest - Number < SentAt.size()) Timing.Add(Now - *Sent);
+    const FrameAcks Before = Acks;
     Merge(Acks, {Number, ~(Ack.Missed << 1U) & ExistingFrames(Number)});
+    Acknowledged += static_cast<unsigned>(std::popcount(Acks.Mask & ~Aged(Before.Mask, Acks.Newest - Before.Newest)));
+    if (Number >= Awaited) WaitingSince.reset();
     return true;
 }
 

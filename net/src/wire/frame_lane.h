@@ -21,12 +21,18 @@ public:
     /// False if it names a frame that was never sent.
     bool Acknowledge(const FrameAck& Ack, Seconds Now, RoundTrip& Timing);
     FrameAcks GetAcks() const { return Acks; }
+    std::uint64_t CountAcknowledged() const { return Acknowledged; }
+    /// When a frame was sent that neither it nor any later one has been acknowledged.
+    std::optional<Seconds> GetWaitingSince() const { return WaitingSince; }
 
 private:
     Bytes Queued;
     std::optional<std::uint8_t> NextPart;
     FrameNumber Newest = 0;
     FrameAcks Acks;
+    std::uint64_t Acknowledged = 0;
+    FrameNumber Awaited = 0;
+    std::optional<Seconds> WaitingSince;
     std::array<std::optional<Seconds>, 256> SentAt{}; ///< By number, modulo the size.
 };
 

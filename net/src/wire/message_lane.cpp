@@ -34,7 +34,7 @@ MessageSender::Chunk MessageSender::Cut(Seconds Now) {
     UnsentBytes -= Content.size();
     CutBytes = IsLast ? 0 : CutBytes + Content.size();
     if (IsLast) ++CutMessages;
-    return {.Content = Content, .IsLast = IsLast, .SentAt = Now};
+    return {.Content = Content, .IsLast = IsLast, .FirstSentAt = Now, .SentAt = Now};
 }
 
 Packet MessageSender::PacketOf(std::size_t Index) const {

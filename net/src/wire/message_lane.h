@@ -25,11 +25,16 @@ public:
 
     std::uint64_t GetDelivered() const { return Delivered; }
     std::size_t GetUnsentBytes() const { return UnsentBytes; }
+    /// When the oldest chunk that the peer has not taken was first sent.
+    std::optional<Seconds> GetWaitingSince() const {
+        return Window.empty() ? std::nullopt : std::optional{Window.front().FirstSentAt};
+    }
 
 private:
     struct Chunk {
         ByteSpan Content;
         bool IsLast = false;
+        Seconds FirstSentAt{0};
         Seconds SentAt{0};
         bool Resent = false;
         bool Acknowledged = false;

@@ -13,7 +13,7 @@ constexpr unsigned ReservedMask = 0xC0;
 
 constexpr unsigned MaxVarintBytes = 9;
 constexpr std::size_t LargestHeader = 1 + (2 + MaxVarintBytes) + (3 + sizeof(ChunkAck::Held)) + 3;
-static_assert(LargestHeader + MaxPayloadSize <= MaxPacketSize);
+static_assert(LargestHeader + MaxPayloadSize <= MaxPlainPacketSize);
 
 class ByteWriter {
 public:

@@ -10,6 +10,8 @@ namespace troupe::net {
 
 /// The most that a packet carries besides its header.
 inline constexpr std::size_t MaxPayloadSize = 1150;
+/// The most that a packet takes before it is encrypted.
+inline constexpr std::size_t MaxPlainPacketSize = 1200;
 /// How many chunks of messages may be under way at once.
 inline constexpr std::size_t ChunkWindow = 256;
 

@@ -69,9 +69,23 @@ Object* ReadReference(const ValueCodec& Coder, BitReader& In, const Type& Descri
     return Target && IsInstance(*Target, Described.ClassTag, Coder.Classes) ? Target : nullptr;
 }
 
+/// The number, or the first enumerator in place of one that the enum may not hold.
+std::int64_t ToListed(const Type& Described, std::int64_t Number, const Limits& Bounds) {
+    if (Described.Enumerators.empty() || Bounds.Range || detail::IsListed(Described, Number)) return Number;
+    return Described.Enumerators.front();
+}
+
+std::int64_t ReadListed(BitReader& In, const Type& Described, const Limits& Bounds) {
+    const std::int64_t Number = ReadInteger(In, Described, Bounds);
+    const std::int64_t Listed = ToListed(Described, Number, Bounds);
+    if (Listed != Number) In.Fail();
+    return Listed;
+}
+
 /// Such a list lies in memory as it does on the wire.
 bool IsByteList(const Type& List, const Limits& Bounds) {
-    return List.Inner->Form == Kind::Integer && List.Inner->Size == 1 && !Bounds.Range;
+    return List.Inner->Form == Kind::Integer && List.Inner->Size == 1 && !Bounds.Range &&
+           List.Inner->Enumerators.empty();
 }
 
 void WriteElements(const ValueCodec& Coder, BitWriter& Out, const Type& Described, const void* Value,
@@ -104,10 +118,22 @@ void WriteList(const ValueCodec& Coder, BitWriter& Out, const Type& List, const 
     }
 }
 
+/// Asked before anything is allocated.
+bool IsAllowed(const ValueCodec& Coder, std::uint64_t Count, bool OfBytes) {
+    ValueAllowance* Left = Coder.Allowance;
+    if (!Left) return true;
+    if (Count > (OfBytes ? Left->StringBytes : Left->Elements)) {
+        Left->Exceeded = OfBytes ? "StringBytes" : "Elements";
+        return false;
+    }
+    if (!OfBytes) Left->Elements -= Count;
+    return true;
+}
+
 void ReadList(const ValueCodec& Coder, BitReader& In, const Type& List, void* Value, const Limits& Bounds) {
     const std::uint64_t Count = In.ReadNumber(CountOrder);
     const bool OfBytes = IsByteList(List, Bounds);
-    if (Count > In.GetRemaining() / (OfBytes ? 8 : 1)) {
+    if (Count > In.GetRemaining() / (OfBytes ? 8 : 1) || !IsAllowed(Coder, Count, OfBytes)) {
         In.Fail();
         return;
     }
@@ -146,7 +172,9 @@ void ReadCustom(const ValueCodec& Coder, BitReader& In, const Type& Described, v
 void ValueCodec::Write(BitWriter& Out, const Type& Described, const void* Value, const Limits& Bounds) const {
     switch (Described.Form) {
     case Kind::Bool: Out.WriteBool(*static_cast<const bool*>(Value)); break;
-    case Kind::Integer: WriteInteger(Out, Described, detail::LoadInteger(Described, Value), Bounds); break;
+    case Kind::Integer:
+        WriteInteger(Out, Described, ToListed(Described, detail::LoadInteger(Described, Value), Bounds), Bounds);
+        break;
     case Kind::Real: WriteReal(Out, Described, detail::LoadReal(Described, Value), Bounds); break;
     case Kind::Text: Out.WriteText(*static_cast<const std::string*>(Value)); break;
     case Kind::Rotation: WriteRotation(Out, *static_cast<const glm::quat*>(Value), Bounds.Step); break;
@@ -169,9 +197,12 @@ void ValueCodec::Write(BitWriter& Out, const Type& Described, const void* Value,
 void ValueCodec::Read(BitReader& In, const Type& Described, void* Value, const Limits& Bounds) const {
     switch (Described.Form) {
     case Kind::Bool: *static_cast<bool*>(Value) = In.ReadBool(); break;
-    case Kind::Integer: detail::StoreInteger(Described, Value, ReadInteger(In, Described, Bounds)); break;
+    case Kind::Integer: detail::StoreInteger(Described, Value, ReadListed(In, Described, Bounds)); break;
     case Kind::Real: detail::StoreReal(Described, Value, ReadReal(In, Described, Bounds)); break;
-    case Kind::Text: *static_cast<std::string*>(Value) = In.ReadText(); break;
+    case Kind::Text:
+        if (!IsAllowed(*this, In.PeekTextLength(), true)) In.Fail();
+        *static_cast<std::string*>(Value) = In.ReadText();
+        break;
     case Kind::Rotation: *static_cast<glm::quat*>(Value) = ReadRotation(In, Bounds.Step); break;
     case Kind::Reference: detail::StoreReference(Value, ReadReference(*this, In, Described)); break;
     case Kind::Class: detail::StoreClass(Value, ReadClass(In, Described, Classes)); break;

@@ -4,6 +4,7 @@
 
 #include <troupe/engine/class.h>
 #include <troupe/engine/describe.h>
+#include <troupe/net/limits.h>
 
 #include <optional>
 
@@ -19,10 +20,22 @@ protected:
     ~ReferenceCodec() = default;
 };
 
+/// What one call or value from a peer may still take.
+struct ValueAllowance {
+    explicit ValueAllowance(const NetLimits& Limits)
+        : StringBytes{static_cast<std::uint64_t>(Limits.StringBytes)},
+          Elements{static_cast<std::uint64_t>(Limits.Elements)} {}
+
+    std::uint64_t StringBytes;
+    std::uint64_t Elements;
+    const char* Exceeded = nullptr; ///< The member of NetLimits that made the read fail.
+};
+
 /// Turns described values into bits and back.
 struct ValueCodec {
     const ClassRegistry& Classes;
     ReferenceCodec* References = nullptr;
+    ValueAllowance* Allowance = nullptr;
 
     void Write(BitWriter& Out, const detail::Type& Described, const void* Value, const detail::Limits& Bounds) const;
     /// Fails `In` for bits that no valid value has. A Ref to an object of the wrong class reads null.

@@ -2,6 +2,7 @@
 
 #include <troupe/engine/basics.h>
 #include <troupe/engine/class_ref.h>
+#include <troupe/engine/detail/enumerators.h>
 #include <troupe/engine/detail/type.h>
 #include <troupe/engine/ref.h>
 
@@ -105,6 +106,7 @@ void DescribeAs(As<T>, Type& Out) {
     } else if constexpr (std::is_enum_v<T>) {
         Out.Form = Kind::Integer;
         Out.Signed = std::is_signed_v<std::underlying_type_t<T>>;
+        Out.Enumerators = ListEnumerators<T>(std::make_integer_sequence<int, 256>{});
     } else if constexpr (std::is_integral_v<T>) {
         Out.Form = Kind::Integer;
         Out.Signed = std::is_signed_v<T>;

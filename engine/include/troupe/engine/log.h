@@ -31,6 +31,9 @@ public:
     /// Hands each line to `Receive`.
     static Logger ToCallback(LogLevel Level, std::function<void(LogLevel, std::string_view)> Receive);
 
+    /// A copy that asks `Admit` before it writes a line.
+    Logger Filtered(std::function<bool(LogLevel)> Admit) const;
+
     template <class... Args>
     void Debug(fmt::format_string<Args...> Format, Args&&... Values) const {
         Print(LogLevel::Debug, Format, fmt::make_format_args(Values...));
@@ -52,6 +55,7 @@ private:
     void Print(LogLevel Level, fmt::string_view Format, fmt::format_args Values) const;
 
     std::shared_ptr<spdlog::logger> Target;
+    std::function<bool(LogLevel)> Filter;
 };
 
 } // namespace troupe

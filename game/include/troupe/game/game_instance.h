@@ -1,6 +1,7 @@
 #pragma once
 
 #include <troupe/engine/world.h>
+#include <troupe/game/keys.h>
 #include <troupe/game/local_player.h>
 #include <troupe/game/online_service.h>
 #include <troupe/game/settings.h>
@@ -32,6 +33,8 @@ struct InstanceOptions {
     /// Where a server's counters start.
     TickNumber FirstTick = 1;
     ObjectId FirstId{1};
+    /// For a host.
+    ServerKeys Keys{};
 };
 
 /// What an instance is doing.
@@ -58,6 +61,9 @@ enum class NetworkFailure : std::uint8_t {
     FailedValidation, ///< A Server RPC failed its check.
     BadData,          ///< One side sent what the other cannot read.
     ListenFailed,     ///< A Host that had to wait for the port could not open it.
+    OverLimit,        ///< One side went past one of the NetLimits.
+    Insecure,         ///< Only one side encrypts, or the server lacks the key that the client expects.
+    HandlerFailed,    ///< An RPC's handler threw.
 };
 
 /// One machine's part in a game: its world, its connections and its local players. It outlives maps.
@@ -97,18 +103,24 @@ public:
     /// Host, as a listen server with `?listen` and else standalone.
     Result<> LoadMap(std::string_view Where);
     /// Starts to join `HOST[:PORT][?Options]`. A name that is no IP address is looked up before this returns.
+    /// `?ServerKey=` pins the server's public key, and so does a `?Token=`.
     Result<> Connect(std::string_view Where);
     /// On the authority: changes the map and takes the players along. The password, `?MaxPlayers=` and
     /// `?MaxSpectators=` stay unless `Where` gives them.
     Result<> ServerTravel(std::string_view Where);
     /// Leaves the server, or stops hosting and gives the clients `Reason`. Keep ticking for a moment, so they get it.
     void Disconnect(std::string_view Reason = "The server has shut down.");
+    /// From now on refuses all but players who reconnect, because the server is to stop when its match is over.
+    void BeginDraining();
+    bool IsDraining() const;
 
     ConnectionState GetConnectionState() const;
     /// Null while there is no map.
     World* GetWorld() const;
     /// The port on which it listens, or 0.
     std::uint16_t GetListenPort() const;
+    /// The key that clients may pin, and that a JoinToken for this server names.
+    std::string GetPublicKey() const;
     /// The secret from the last server that let it in. Pass it as `?Reconnect=` to get the PlayerState back.
     const std::string& GetReconnectSecret() const;
 

@@ -12,13 +12,13 @@ namespace troupe {
 
 /// Who asks to log in.
 struct LoginRequest {
-    /// The options and portal of the player's URL, without `Reconnect`. They may hold a password: do not log them.
+    /// The options and portal of the player's URL, without `Reconnect` and `Token`. They may hold a password.
     Url Options;
     /// From `?Name=`, cleaned and cut as PlayerState::SetPlayerName does. It may be empty.
     std::string Name;
     /// The IP address; empty for a local player.
     std::string Address;
-    /// What the OnlineService verified, or empty.
+    /// What the join token or the OnlineService verified, or empty.
     std::string UniqueId;
     bool SpectatorOnly = false;
     /// A player on the server's own machine, who skips the OnlineService's check, PreLogin and the password.
@@ -43,7 +43,7 @@ public:
     virtual void UnregisterPlayer(const PlayerState& Player) = 0;
 };
 
-/// The default, which needs no backend. Everybody is a guest, so bans hold by address.
+/// The default, which needs no backend. Without join tokens everybody is a guest, and bans hold by address.
 class LocalOnlineService : public OnlineService {
 public:
     void VerifyPlayer(const LoginRequest& Request, std::function<void(Result<std::string>)> Done) override;

@@ -2,6 +2,7 @@
 
 #include <troupe/engine/describe.h>
 #include <troupe/game/detail/forward.h>
+#include <troupe/net/limits.h>
 
 #include <string>
 
@@ -31,6 +32,10 @@ struct GameSettings {
     Seconds ReconnectTimeout{300};
     /// How many of those it keeps. The oldest goes first.
     int MaxInactivePlayers = 16;
+    /// False is for debugging. The two sides of a connection must agree.
+    bool Encryption = true;
+    /// What one peer may cost: the table `[Limits]`.
+    NetLimits Limits;
 
     static void Describe(StructFields<GameSettings>& Fields);
 };

@@ -71,7 +71,8 @@ struct Type {
     Box (*Create)() = nullptr;
     void (*Copy)(void* To, const void* From) = nullptr;
 
-    const void* ClassTag = nullptr; ///< The class that a Reference or a Class must derive from.
+    const void* ClassTag = nullptr;        ///< The class that a Reference or a Class must derive from.
+    std::vector<std::int64_t> Enumerators; ///< All that an enum without a Range may hold. Empty allows any number.
     std::vector<Field> Fields;
     const Type* Inner = nullptr;
 
