@@ -1,6 +1,7 @@
 #include "actors/lifecycle.h"
 #include "objects/changes.h"
 #include "objects/object_tree.h"
+#include "world/world_state.h"
 
 #include <algorithm>
 
@@ -34,7 +35,10 @@ AttachmentRule AsAttachment(DetachmentRule Rule) {
 } // namespace
 
 void SceneComponent::SetRelativeTransform(const Transform& Relative) {
-    if (Relative == GetRelativeTransform() || !MayChange(*this, "the change of its transform")) return;
+    if (Relative == GetRelativeTransform()) return;
+    // In a predicted step each of the writes answers for itself.
+    const bool InStep = GetWorld() && StateOf(*GetWorld()).Step;
+    if (!InStep && !MayChange(*this, "the change of its transform")) return;
     RelativeLocation = Relative.Location;
     RelativeRotation = Relative.Rotation;
     RelativeScale = Relative.Scale;

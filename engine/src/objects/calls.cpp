@@ -51,8 +51,15 @@ CallResult CallEveryone(Object& Target, const MemberInfo& Rpc, const Box& Argume
     return Outcome;
 }
 
+/// A step runs on two machines, and again in replays. Its calls count only in the first run on their sending side.
+bool IsLeftToAnotherRun(const PredictedStep* Step, const MemberInfo& Rpc) {
+    using enum PredictedStep::Kind;
+    return Step && Step->Run != Local && Step->Run != (Rpc.Role == MemberKind::ServerRpc ? First : Remote);
+}
+
 CallResult Route(Object& Target, const MemberInfo& Rpc, const void* Given) {
     if (!Target.GetWorld() || StateOf(Target).Unlinked) return CallResult::NotInWorld;
+    if (IsLeftToAnotherRun(StateOf(*Target.GetWorld()).Step, Rpc)) return CallResult::Skipped;
     const Box Arguments = Clone(*Rpc.ValueType, Given);
     if (Rpc.NeedsRepair) {
         const std::string Fault = Repair(*Rpc.ValueType, Arguments.get(), Rpc.Bounds);

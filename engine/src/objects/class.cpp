@@ -141,6 +141,10 @@ std::string FindFault(const detail::Type& Described, const void* Value, const de
 Result<> CheckMember(const Object& Sample, const MemberInfo& Info, const ClassRegistry& Classes) {
     if (Result<> Checked = CheckLimits(*Info.ValueType, Info.Bounds); !Checked) return Checked;
     if (Result<> Checked = CheckType(*Info.ValueType, Classes); !Checked) return Checked;
+    const bool SkipsOwner = Info.Audience == rep::SkipOwner || Info.Audience == rep::SimulatedOnly;
+    if (Info.Predicted && (SkipsOwner || Info.Initial == rep::InitialOnly)) {
+        return Fail("rep::Predicted needs every change to reach the owner; drop the condition that keeps it away");
+    }
     if (Info.IsRpc() || !Info.NeedsRepair) return {};
     const std::string Fault = FindFault(*Info.ValueType, Info.In(Sample), Info.Bounds);
     if (Fault.empty()) return {};

@@ -20,6 +20,18 @@ void NoteWritten(Object& Owner, std::size_t Index) {
     if (!std::exchange(State.InJournal, true)) Home.Changes.Written.emplace_back(&Owner);
 }
 
+bool BeginWriteOnClient(Object& Owner, const MemberInfo& Info) {
+    const PredictedStep* Step = StateOf(*Owner.GetWorld()).Step;
+    if (Step && Step->Covers(Owner, Info)) {
+        Lifecycle::RememberOld(Owner, Info);
+        return true;
+    }
+    if (!Step && !Info.Predicted) return MayChange(Owner, "the write to " + Info.Name);
+    return Refuse(Owner, fmt::format("the write to {} refused: a client writes only what is rep::Predicted, and only "
+                                     "in the Step of its own actor",
+                                     Info.Name));
+}
+
 /// Null until the object joins a world.
 const MemberInfo* FindInfo(const Object* Owner, std::size_t Index) {
     const Class* Described = Owner ? StateOf(*Owner).Described : nullptr;
@@ -53,7 +65,7 @@ bool Member::BeginWrite() {
     Object* Owner = FindOwner();
     const MemberInfo* Info = FindInfo(Owner, Position);
     if (!Info) return true;
-    if (Info->IsReplicated() && StateOf(*Owner).IsReplica) return MayChange(*Owner, "the write to " + Info->Name);
+    if (Info->IsReplicated() && StateOf(*Owner).IsReplica) return BeginWriteOnClient(*Owner, *Info);
     if (!IsAlive(*Owner)) return true;
     Lifecycle::RememberOld(*Owner, *Info, Info->NotifyAlways);
     if (Info->IsReplicated()) NoteWritten(*Owner, Position);

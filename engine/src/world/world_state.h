@@ -37,6 +37,19 @@ public:
     virtual ~WorldOwner() = default;
 };
 
+/// One run of a predicted step. It decides what a client may write, and which RPCs go out.
+struct PredictedStep {
+    enum class Kind : std::uint8_t {
+        Local,  ///< On the authority, for input of its own.
+        Remote, ///< On the server, for a client's input.
+        First,  ///< On that client.
+        Replay, ///< On that client, once more or on trial.
+    };
+
+    Kind Run = Kind::Local;
+    std::function<bool(const Object&, const MemberInfo&)> Covers;
+};
+
 struct WorldState {
     /// A client numbers its own objects from here, far from the server's ids.
     static constexpr std::uint64_t FirstLocalId = std::uint64_t{1} << 62U;
@@ -50,6 +63,9 @@ struct WorldState {
     std::string MapName;
     WorldOwner* Owner = nullptr;
     NetSink* Sink = nullptr;
+    const PredictedStep* Step = nullptr; ///< The one that is running.
+    Box Motion;                          ///< What the game layer keeps for interpolation and prediction.
+    std::size_t TimedActors = 0;         ///< While any actor is interpolated, every frame says when it was made.
 
     Seconds Time{0};
     TickNumber ServerTick = 0;

@@ -5,6 +5,7 @@
 #include <troupe/engine/collections.h>
 #include <troupe/engine/rpc.h>
 #include <troupe/engine/world.h>
+#include <troupe/game/character.h>
 #include <troupe/game/game.h>
 #include <troupe/game/game_instance.h>
 #include <troupe/game/game_mode.h>

@@ -78,6 +78,7 @@ public:
     /// Fires its delegates for what has changed.
     static void Announce(LocalPlayer& Player);
     static void SetClockOffset(GameStateBase& State, Seconds Offset) { State.ClockOffset = Offset; }
+    static void AskTime(const PlayerController& Own, Seconds Now) { Own.AskTime(Now); }
 
 private:
     static void Configure(GameSession& Session, const Url& Options);

@@ -3,6 +3,7 @@
 #include "actors/lifecycle.h"
 #include "base/text.h"
 #include "framework/framework.h"
+#include "motion/motion_system.h"
 
 #include <charconv>
 #include <utility>
@@ -90,10 +91,13 @@ std::optional<Failure> ClientSession::Tick(Seconds Delta) {
     if (Home) {
         Clock.Advance(Delta);
         PublishClock();
+        MotionSystem::Of(*Home).Advance(Delta);
         Home->Tick(Delta);
     }
-    if (Pacer.IsDue(Delta, TickRate.value_or(Instance.Settings.TickRate))) {
+    const bool Due = Pacer.IsDue(Delta, TickRate.value_or(Instance.Settings.TickRate));
+    if (Home ? MotionSystem::Of(*Home).ShouldSend(Due) : Due) {
         if (Replicator) {
+            AskTimeIfDue();
             Replicator->Send(Instance.Now);
         } else if (Link) {
             Link->Flush(Instance.Now);
@@ -118,11 +122,17 @@ std::optional<Failure> ClientSession::FindFailure() const {
 }
 
 void ClientSession::OnFrame(net::ByteSpan Frame) {
+    ++Stats.Frames;
+    Stats.FrameBytes += Frame.size();
+    const AuthorityScope Unpredicted{Home.get()};
     if (Replicator) Replicator->ReceiveFrame(Frame);
 }
 
 void ClientSession::OnMessage(net::ByteSpan Message) {
-    if (Replicator && IsBulk(Message)) return Replicator->ReceiveBulk(Message);
+    if (Replicator && IsBulk(Message)) {
+        const AuthorityScope Unpredicted{Home.get()};
+        return Replicator->ReceiveBulk(Message);
+    }
 
     const std::optional<HandshakeMessage> Decoded = Decode(Message);
     const HandshakeMessage* Body = Decoded ? &*Decoded : nullptr;
@@ -156,6 +166,7 @@ void ClientSession::EnterMap(const Welcome& Invitation) {
     Current = Invitation.Current;
     Clock = {};
     Home = Instance.MakeWorld(NetMode::Client, (*Loaded)->Name, 1, ObjectId{WorldState::FirstLocalId});
+    MotionSystem::Of(*Home).SetPeriod(Seconds{1} / *TickRate);
     Replicator =
         std::make_unique<net::ClientReplicator>(*Home, *Loaded, Invitation.FirstId, Current, *Link, MakeHooks());
     const std::vector<Ref<Actor>> Placed = PlaceActors(*Home, **Loaded, Invitation.FirstId);
@@ -169,14 +180,20 @@ net::FrameHooks ClientSession::MakeHooks() {
     net::FrameHooks Hooks;
     Hooks.OnServerTime = [this](Seconds ServerTime) {
         Clock.AddSample(ServerTime + (Link->GetRoundTrip() / 2) - (Home->GetTime() + TickLength));
+        MotionSystem::Of(*Home).OnFrameTime(ServerTime, Home->GetTime() + TickLength);
     };
-    Hooks.OnValuesStored = [this] { LinkPlayer(); };
+    Hooks.OnValuesStored = [this] {
+        MotionSystem::Of(*Home).FollowFrame();
+        MotionSystem::Of(*Home).ShowPrediction();
+        LinkPlayer();
+    };
     Hooks.BeforeBeginPlay = [this] {
         PublishClock();
         Framework::UpdateLocalActors(Instance.EnsureLocalPlayer());
         if (Shared && Shared->HasBegunPlay() && !Home->HasBegunPlay()) Home->BeginPlay();
     };
     Hooks.OnFrameApplied = [this] {
+        MotionSystem::Of(*Home).Reconcile();
         Instance.RefreshLocalPlayers();
         if (Instance.FrameListener) Instance.FrameListener();
     };
@@ -193,6 +210,23 @@ void ClientSession::LinkPlayer() {
         Framework::Link(Player, *Own);
         Progress = ConnectionState::Connected;
     }
+}
+
+void ClientSession::AskTimeIfDue() {
+    const PlayerController* Own = Instance.EnsureLocalPlayer().GetPlayerController();
+    if (Own && Clock.ShouldAsk(Home->GetTime(), Link->GetRoundTrip(), Seconds{1} / *TickRate)) {
+        Framework::AskTime(*Own, Home->GetTime());
+    }
+}
+
+void ClientSession::OnTimeTold(Seconds Asked, Seconds ServerTime) {
+    // A host that ticks faster than it sends has held the answer back, and then the frame's time says for how long.
+    const Seconds Held = std::max(Seconds{0}, MotionSystem::Of(*Home).GetNewestFrame() - ServerTime);
+    Clock.AddAnswer(Asked, ServerTime + (Held / 2), Home->GetTime() + TickLength);
+}
+
+ConnectionStats ClientSession::GetStats() const {
+    return {Link ? Link->GetRoundTrip() : Seconds{0}, Stats.Frames, Stats.FrameBytes};
 }
 
 void ClientSession::PublishClock() const {
@@ -216,3 +250,19 @@ std::unique_ptr<Peers> ClientSession::Stop(EndPlayReason Reason, std::string_vie
 }
 
 } // namespace troupe::detail
+
+namespace troupe {
+
+void PlayerController::OnAskTime(Seconds Asked) {
+    // Calls run before the tick that they arrive in has moved the clock.
+    World& Home = *GetWorld();
+    Home.GetTimerManager().Delay(*this, Seconds{0}, [this, Asked, &Home] { TellTime(Asked, Home.GetTime()); });
+}
+
+void PlayerController::OnTellTime(Seconds Asked, Seconds ServerTime) {
+    const auto* Instance = dynamic_cast<detail::InstanceState*>(detail::StateOf(*GetWorld()).Owner);
+    auto* Client = Instance ? dynamic_cast<detail::ClientSession*>(Instance->Current.get()) : nullptr;
+    if (Client) Client->OnTimeTold(Asked, ServerTime);
+}
+
+} // namespace troupe

@@ -28,6 +28,9 @@ public:
     World* GetWorld() const override { return Home.get(); }
     net::Epoch GetEpoch() const override { return Current; }
     const net::ClientReplicator* GetReplicator() const { return Replicator.get(); }
+    Peers* GetPeers() const override { return Wire.get(); }
+    ConnectionStats GetStats() const;
+    void OnTimeTold(Seconds Asked, Seconds ServerTime);
 
 private:
     void OnFrame(net::ByteSpan Frame) override;
@@ -39,6 +42,7 @@ private:
     void EndWorld(EndPlayReason Reason);
     net::FrameHooks MakeHooks();
     void LinkPlayer();
+    void AskTimeIfDue();
     void PublishClock() const;
 
     InstanceState& Instance;
@@ -57,6 +61,7 @@ private:
     Seconds TickLength{0};
     SendPacer Pacer;
     SharedClock Clock;
+    ConnectionStats Stats;
 
     std::unique_ptr<Peers> Wire;
     net::PeerId Peer = net::PeerId::None;

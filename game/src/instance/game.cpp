@@ -3,6 +3,7 @@
 #include "login/handshake.h"
 #include "maps/toml_values.h"
 
+#include <troupe/game/character.h>
 #include <troupe/game/game.h>
 #include <troupe/game/game_mode.h>
 
@@ -48,6 +49,7 @@ void GameSettings::Describe(StructFields<GameSettings>& Fields) {
         .Add("LoginTimeout", &GameSettings::LoginTimeout, rep::Range{0.1, Year})
         .Add("ReconnectTimeout", &GameSettings::ReconnectTimeout, rep::Range{0, Year})
         .Add("MaxInactivePlayers", &GameSettings::MaxInactivePlayers, Count)
+        .Add("MaxRewind", &GameSettings::MaxRewind, rep::Range{0, 10})
         .Add("Encryption", &GameSettings::Encryption)
         .Add("Limits", &GameSettings::Limits);
 }
@@ -55,6 +57,7 @@ void GameSettings::Describe(StructFields<GameSettings>& Fields) {
 Game::Game(std::string InName, std::string InVersion)
     : Name{std::move(InName)}, Version{std::move(InVersion)}, AssetsFolder{FindAssets(Name)} {
     Register<AIController>("AIController");
+    Register<Character>("Character");
     Register<Controller>("Controller");
     Register<GameMode>("GameMode");
     Register<GameModeBase>("GameModeBase");
@@ -62,6 +65,8 @@ Game::Game(std::string InName, std::string InVersion)
     Register<GameState>("GameState");
     Register<GameStateBase>("GameStateBase");
     Register<HUD>("HUD");
+    Register<InterpolationComponent>("InterpolationComponent");
+    Register<MovementComponent>("MovementComponent");
     Register<Pawn>("Pawn");
     Register<PlayerController>("PlayerController");
     Register<PlayerStart>("PlayerStart");

@@ -1,6 +1,7 @@
 #include "instance/client_session.h"
 #include "instance/host_session.h"
 #include "instance/instance_state.h"
+#include "transport/simulated_link.h"
 
 #include <troupe/game/game_instance.h>
 
@@ -31,7 +32,9 @@ Result<> GameInstance::StartGameInstance(std::string_view Where, NetMode Mode) {
     return Started;
 }
 
-void GameInstance::Tick(Seconds Delta) { InstanceData->Tick(Delta); }
+void GameInstance::Tick(Seconds Delta) {
+    if (InstanceData->Tick(Delta)) PostTick(Delta);
+}
 
 Result<> GameInstance::Host(std::string_view Where, NetMode Mode) {
     if (Mode == NetMode::Client) return Fail("a client cannot host: call Connect");
@@ -88,6 +91,24 @@ std::uint16_t GameInstance::GetListenPort() const {
 }
 
 const std::string& GameInstance::GetReconnectSecret() const { return InstanceData->ReconnectSecret; }
+
+ConnectionStats GameInstance::GetConnectionStats() const {
+    const auto* Client = dynamic_cast<const detail::ClientSession*>(InstanceData->Current.get());
+    return Client ? Client->GetStats() : ConnectionStats{};
+}
+
+void GameInstance::SetLink(const LinkConditions& Conditions) {
+    InstanceData->Link = Conditions;
+    const detail::Peers* Open = InstanceData->Current ? InstanceData->Current->GetPeers() : nullptr;
+    if (!Open) return;
+    if (auto* Simulated = dynamic_cast<net::SimulatedLink*>(&Open->GetTransport())) {
+        Simulated->SetConditions(Conditions);
+    } else {
+        Log().Warning("SetLink waits for the next connection, since this one has no simulated link; call it in Init");
+    }
+}
+
+LinkConditions GameInstance::GetLink() const { return InstanceData->Link.value_or(LinkConditions{}); }
 
 Result<LocalPlayer*> GameInstance::AddLocalPlayer(std::string_view PlayerOptions) {
     HostSession* Running = InstanceData->GetHost();

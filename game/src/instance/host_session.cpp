@@ -1,6 +1,7 @@
 #include "instance/host_session.h"
 
 #include "actors/lifecycle.h"
+#include "motion/motion_system.h"
 
 #include <algorithm>
 #include <utility>
@@ -108,10 +109,13 @@ std::optional<Failure> HostSession::Tick(Seconds Delta) {
     Home->Tick(Delta);
     RemoveLeavers();
     Instance.RefreshLocalPlayers();
+    MotionSystem* Motion = MotionSystem::Find(*Home);
+    if (Motion) Motion->Record();
     if (!Replicator) return std::nullopt;
 
     Replicator->Commit();
-    if (Pacer.IsDue(Delta, Instance.Settings.TickRate)) {
+    const bool Due = Pacer.IsDue(Delta, Instance.Settings.TickRate);
+    if (Motion ? Motion->ShouldSend(Due) : Due) {
         for (const auto& Remote : Remotes) Remote->Send();
         Clients->Flush(Instance.Now);
     }

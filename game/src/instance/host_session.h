@@ -30,6 +30,7 @@ public:
     ConnectionState GetState() const override { return ConnectionState::Hosting; }
     World* GetWorld() const override { return Home.get(); }
     net::Epoch GetEpoch() const override { return Current; }
+    Peers* GetPeers() const override { return Clients.get(); }
     const std::string& GetMapName() const { return Plan.Loaded->Name; }
     std::uint16_t GetListenPort() const;
     NetMode GetRole() const { return Role; }

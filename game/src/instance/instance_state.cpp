@@ -78,10 +78,14 @@ void InstanceState::Report(const std::optional<Failure>& Outcome) {
     Facade.OnNetworkFailure.Broadcast(Outcome->Cause, Outcome->Text);
 }
 
-void InstanceState::Tick(Seconds Delta) {
-    if (Busy) return Log().Error("GameInstance::Tick does nothing inside one of the instance's own callbacks");
+bool InstanceState::Tick(Seconds Delta) {
+    if (Busy) {
+        Log().Error("GameInstance::Tick does nothing inside one of the instance's own callbacks");
+        return false;
+    }
     if (!std::isfinite(Delta.count()) || Delta < Seconds{0}) {
-        return Log().Error("GameInstance::Tick does nothing with a delta of {} s", Delta.count());
+        Log().Error("GameInstance::Tick does nothing with a delta of {} s", Delta.count());
+        return false;
     }
     const Raised Guard{Busy};
     Now += Delta;
@@ -92,6 +96,7 @@ void InstanceState::Tick(Seconds Delta) {
     });
     ApplyRequest();
     if (Current) Report(Current->Tick(Delta));
+    return true;
 }
 
 void InstanceState::Close() {
@@ -116,8 +121,7 @@ net::Network& InstanceState::GetNetwork() {
 std::unique_ptr<Peers> InstanceState::Wrap(std::unique_ptr<net::Transport> Wire, net::ConnectionOptions Chosen,
                                            std::size_t Capacity) {
     const Direction Outgoing = Chosen.IsServer ? Direction::ToClient : Direction::ToServer;
-    if (Options.Link)
-        Wire = std::make_unique<net::SimulatedLink>(std::move(Wire), *Options.Link, Seeds.Next(), Outgoing);
+    if (Link) Wire = std::make_unique<net::SimulatedLink>(std::move(Wire), *Link, Seeds.Next(), Outgoing);
     Chosen.Encrypted = Settings.Encryption;
     Chosen.Limits = Settings.Limits;
     Chosen.Totals = &Traffic;

@@ -40,7 +40,8 @@ public:
         std::string Farewell = "The server has shut down.";
     };
     void Submit(Request Wanted);
-    void Tick(Seconds Delta);
+    /// False if it refused.
+    bool Tick(Seconds Delta);
     /// Stops for good.
     void Close();
 
@@ -85,6 +86,7 @@ public:
     BanList Bans;
     std::vector<std::unique_ptr<LocalPlayer>> LocalPlayers;
     std::string ReconnectSecret;
+    std::optional<LinkConditions> Link = Options.Link;
     std::function<void()> FrameListener;
     Delegate<> BeforeWorldEnds;
     Seconds Now{0};

@@ -36,6 +36,8 @@ public:
     virtual ConnectionState GetState() const = 0;
     virtual World* GetWorld() const = 0;
     virtual net::Epoch GetEpoch() const = 0;
+    /// Null without a network.
+    virtual Peers* GetPeers() const = 0;
 };
 
 /// Picks the ticks that send, so that a fast loop does not flood the network.

@@ -2,35 +2,41 @@
 
 #include <troupe/engine/basics.h>
 
-#include <algorithm>
 #include <deque>
-#include <vector>
 
 namespace troupe::detail {
 
 /// Estimates how far the server's clock is ahead of a client's.
+///
+/// The times in frames cost nothing, but give only a rough figure. On a link that is long enough for that to matter the
+/// client also asks, in a short burst: when it joins, each minute, and when the frames disagree.
 class SharedClock {
 public:
-    void AddSample(Seconds Ahead) {
-        if (Samples.empty()) Offset = Ahead;
-        Samples.push_back(Ahead);
-        if (Samples.size() > Window) Samples.pop_front();
-        // The median, which a packet that was held up does not move.
-        std::vector<Seconds> Sorted{Samples.begin(), Samples.end()};
-        std::ranges::sort(Sorted);
-        Target = Sorted[Sorted.size() / 2];
-    }
+    /// From a frame's time and half the smoothed round trip.
+    void AddSample(Seconds Ahead);
+    /// The server answered a question of `Asked` at `ServerTime`, and the answer is here at `Now`.
+    void AddAnswer(Seconds Asked, Seconds ServerTime, Seconds Now);
+    /// Whether to ask with the packet that goes now. `Period` is the server's tick.
+    bool ShouldAsk(Seconds Now, Seconds RoundTrip, Seconds Period);
 
     /// Follows the estimate, at half speed when it must fall back, so that the clock never runs backwards.
-    void Advance(Seconds Delta) { Offset = std::max(Target, Offset - (Delta / 2)); }
+    void Advance(Seconds Delta);
     Seconds GetOffset() const { return Offset; }
 
 private:
-    static constexpr std::size_t Window = 9;
+    struct Answer {
+        Seconds RoundTrip;
+        Seconds Ahead;
+    };
 
     std::deque<Seconds> Samples;
-    Seconds Target{0};
+    std::deque<Answer> Answers;
+    Seconds Rough{0};
+    Seconds Fine{0};
     Seconds Offset{0};
+    Seconds LastBurst = Seconds::min();
+    int QuestionsLeft = 0;
+    int EqualAnswers = 0;
 };
 
 } // namespace troupe::detail

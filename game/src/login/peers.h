@@ -27,7 +27,7 @@ public:
     void Flush(Seconds Now);
 
     bool IsEmpty() const { return Entries.empty(); }
-    const net::Transport& GetTransport() const { return *Wire; }
+    net::Transport& GetTransport() const { return *Wire; }
 
 private:
     struct Entry {

@@ -1,6 +1,7 @@
 #include "run/state_dump.h"
 
 #include "instance/instance_access.h"
+#include "motion/motion_system.h"
 #include "values/values.h"
 #include "wire/value_codec.h"
 
@@ -73,6 +74,7 @@ private:
 
 std::string DumpState(const GameInstance& Instance) {
     const World* Home = Instance.GetWorld();
+    const AuthorityScope Unpredicted{Home};
     return fmt::format("{{\"tick\": {}, \"actors\": [\n{}\n]}}\n", Home ? Home->GetServerTick() : 0,
                        Home ? Dumper{Instance}.DescribeActors(*Home) : "");
 }

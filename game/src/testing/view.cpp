@@ -1,5 +1,6 @@
 #include "testing/view.h"
 
+#include "motion/motion_system.h"
 #include "objects/object_tree.h"
 #include "values/values.h"
 #include "world/world_state.h"
@@ -150,6 +151,7 @@ View View::Expected(const Sight& Player, const InitialValues& Initial) {
 }
 
 View View::Held(const World& Client) {
+    const AuthorityScope Unpredicted{&Client};
     Builder Making{Client, nullptr};
     const auto Includes = [](const Object& Each) {
         return ToNumber(Each.GetId()) < WorldState::FirstLocalId && StateOf(*Each.GetActor()).IsReplica;

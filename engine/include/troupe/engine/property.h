@@ -19,6 +19,8 @@ template <class Owner, class T>
 struct ValueOptions : ReplicationOptions<Owner> {
     using ReplicationOptions<Owner>::Apply;
 
+    void Apply(rep::Prediction) { this->Info.Predicted = true; }
+
     template <class Method>
     void Apply(rep::OnRep<Method> Option) {
         this->AddNotify(Option.Callback, [](const void* Old) -> const T& { return *static_cast<const T*>(Old); });

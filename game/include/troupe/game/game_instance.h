@@ -66,6 +66,13 @@ enum class NetworkFailure : std::uint8_t {
     HandlerFailed,    ///< An RPC's handler threw.
 };
 
+/// What a client has seen of its connection, for a net graph. The counts start with Connect.
+struct ConnectionStats {
+    Seconds RoundTrip{0};
+    std::uint64_t Frames = 0;
+    std::uint64_t FrameBytes = 0; ///< Without the headers of packets.
+};
+
 /// One machine's part in a game: its world, its connections and its local players. It outlives maps.
 /// Game::CreateInstance makes it. Use it from one thread at a time.
 ///
@@ -123,6 +130,12 @@ public:
     std::string GetPublicKey() const;
     /// The secret from the last server that let it in. Pass it as `?Reconnect=` to get the PlayerState back.
     const std::string& GetReconnectSecret() const;
+    /// All zero unless it is a client.
+    ConnectionStats GetConnectionStats() const;
+
+    /// Replaces InstanceOptions::Link. A connection that was opened without a simulated link stays without one.
+    void SetLink(const LinkConditions& Conditions);
+    LinkConditions GetLink() const;
 
     /// Adds a player with options such as `?Name=Red`, who logs in at once on a running listen or standalone host.
     /// A client has one player and a dedicated server none. Host and Connect add the first if there is none.
@@ -143,6 +156,8 @@ protected:
     /// Runs inside Game::CreateInstance.
     virtual void Init() {}
     virtual void OnStart() {}
+    /// Runs after each Tick, with or without a world: the place to draw and to read devices.
+    virtual void PostTick(Seconds /*Delta*/) {}
     /// Runs before it is deleted, after its world has ended.
     virtual void Shutdown() {}
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <troupe/engine/rpc.h>
 #include <troupe/game/controller.h>
 
 namespace troupe {
@@ -35,6 +36,11 @@ public:
 private:
     friend class detail::Framework;
 
+    void OnAskTime(Seconds Asked);
+    void OnTellTime(Seconds Asked, Seconds ServerTime);
+
+    ServerRpc<Seconds> AskTime{this, "AskTime", &PlayerController::OnAskTime, rep::Range{0, 1e10}};
+    ClientRpc<Seconds, Seconds> TellTime{this, "TellTime", &PlayerController::OnTellTime, rep::Range{0, 1e10}};
     Replicated<ClassRef<HUD>> ChosenHUD{this, "HUDClass"};
     Replicated<ClassRef<SpectatorPawn>> ChosenSpectator{this, "SpectatorClass"};
 

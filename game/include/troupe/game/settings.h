@@ -32,6 +32,8 @@ struct GameSettings {
     Seconds ReconnectTimeout{300};
     /// How many of those it keeps. The oldest goes first.
     int MaxInactivePlayers = 16;
+    /// How far back GetRewoundTransform goes.
+    Seconds MaxRewind{1};
     /// False is for debugging. The two sides of a connection must agree.
     bool Encryption = true;
     /// What one peer may cost: the table `[Limits]`.

@@ -1,5 +1,7 @@
 #include "replication/server/server_stream.h"
 
+#include "world/world_state.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -96,7 +98,8 @@ void ServerStream::SendBulk() {
 bool ServerStream::IsPlanComplete() { return Source->Home && Plan.Frame.Entries.size() == View.GetPending().size(); }
 
 bool ServerStream::IsTimeDue(Seconds Now) const {
-    return Source->Home && (!HasEssentials || Now - TimeSentAt >= TimeSampleInterval);
+    if (!Source->Home) return false;
+    return !HasEssentials || Now - TimeSentAt >= TimeSampleInterval || detail::StateOf(*Source->Home).TimedActors > 0;
 }
 
 void ServerStream::WriteFrame(Seconds Now) {

@@ -16,7 +16,7 @@ namespace troupe {
 class Actor;
 class Object;
 
-/// What became of an RPC. Anything but Sent and RanLocally is also logged.
+/// What became of an RPC. Anything but Sent, RanLocally and Skipped is also logged.
 enum class CallResult : std::uint8_t {
     Sent,          ///< On its way. A multicast has also run here.
     RanLocally,    ///< This machine is where it runs.
@@ -25,6 +25,7 @@ enum class CallResult : std::uint8_t {
     NotReplicated, ///< The target does not replicate, or has been torn off.
     NotInWorld,    ///< The target is being constructed, or is destroyed.
     Invalid,       ///< It would have run here, but its rep::Validate said no.
+    Skipped,       ///< Made in a predicted step, of which another run makes the call.
 };
 
 namespace detail {
@@ -43,6 +44,7 @@ struct MemberInfo {
     std::size_t Index = 0;
     Limits Bounds;
     bool IsBuiltIn = false;
+    bool Predicted = false;
     bool NeedsRepair = false; ///< Whether a written value can be one that must not be sent.
 
     rep::Audience Audience = rep::Everyone;

@@ -52,7 +52,7 @@ template <class T>
 inline constexpr bool IsOption =
     std::is_same_v<T, rep::Range> || std::is_same_v<T, rep::Step> || std::is_same_v<T, rep::Audience> ||
     std::is_same_v<T, rep::Initial> || std::is_same_v<T, rep::NotifyRule> || std::is_same_v<T, rep::Delivery> ||
-    std::is_same_v<T, BuiltIn>;
+    std::is_same_v<T, rep::Prediction> || std::is_same_v<T, BuiltIn>;
 template <template <class> class Option, class Signature, class Owner>
 inline constexpr bool IsOption<Option<Signature Owner::*>> = true;
 

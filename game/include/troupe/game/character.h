@@ -1,0 +1,73 @@
+#pragma once
+
+#include <troupe/game/interpolation.h>
+#include <troupe/game/pawn.h>
+#include <troupe/game/prediction.h>
+
+#include <glm/vec2.hpp>
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+
+namespace troupe {
+
+/// What a MovementComponent is told for one step. All but the direction counts once.
+struct MovementInput {
+    glm::vec2 Direction{0.0F};
+    std::optional<float> Yaw;
+    bool Jump = false;
+    std::uint8_t Actions = 0; ///< Bits for the game's own moves.
+
+    static void Describe(StructFields<MovementInput>& Fields);
+};
+
+/// Predicted walking, jumping and falling. It knows of no obstacle but a floor; Collide adds the game's.
+class MovementComponent : public PredictedComponent<MovementInput> {
+public:
+    /// The server shoves the pawn by writing this.
+    Replicated<glm::vec3> Velocity{this, "Velocity", glm::vec3{0.0F}, rep::Predicted, rep::Step{0.01}};
+    Replicated<float> MaxSpeed{this, "MaxSpeed", 6.0F, rep::Predicted};
+    /// Also the rate at which it brakes.
+    Replicated<float> Acceleration{this, "Acceleration", 50.0F};
+    Replicated<float> JumpSpeed{this, "JumpSpeed", 5.0F};
+    Replicated<float> Gravity{this, "Gravity", 9.8F};
+    Replicated<float> FloorHeight{this, "FloorHeight", 0.0F};
+
+    /// The game's part of each step, before the move: a dash, a cooldown. The rules of Step hold for it.
+    std::function<void(const MovementInput& Taken, Seconds Delta)> BeforeMove;
+    /// Returns how far a move gets. It must answer alike on the server and on the owning client.
+    std::function<glm::vec3(glm::vec3 From, glm::vec3 To)> Collide;
+
+    /// Walks this way in the world until told otherwise. A length of 1 or more is full speed.
+    void Move(glm::vec2 Direction);
+    /// Turns to this angle about Z.
+    void Face(float Yaw);
+    /// Jumps in the next step, if it stands on something.
+    void Jump() { Input.Jump = true; }
+    /// Sets bits of MovementInput::Actions for the next step.
+    void Act(std::uint8_t Actions) { Input.Actions |= Actions; }
+
+    bool IsFalling() const { return Falling; }
+
+protected:
+    void Step(const MovementInput& Taken, Seconds Delta) override;
+    void OnInputTaken() override;
+
+private:
+    glm::vec3 Steer(const MovementInput& Taken, float Time) const;
+
+    Replicated<bool> Falling{this, "Falling", rep::Predicted};
+    /// What rounding took from the location. Without it, speeds would be multiples of a centimetre a tick.
+    Replicated<glm::vec3> Remainder{this,           "Remainder",    glm::vec3{0.0F},
+                                    rep::Predicted, rep::OwnerOnly, rep::Step{1e-4}};
+};
+
+/// A pawn that its player moves without delay, that others see move smoothly and that the server can rewind.
+class Character : public Pawn {
+public:
+    Ref<MovementComponent> Movement = CreateDefaultSubobject<MovementComponent>("Movement");
+    Ref<InterpolationComponent> Interpolation = CreateDefaultSubobject<InterpolationComponent>("Interpolation");
+};
+
+} // namespace troupe

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <troupe/engine/world.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <cstdint>
+#include <optional>
+
+namespace troupe {
+
+namespace detail {
+class Track;
+} // namespace detail
+
+/// The server's World::GetTime, as a clock for RenderTime.
+struct ServerClock {};
+/// The moment of the server's world that a machine shows. Pass it in a Server RPC to say what the player saw.
+using RenderTime = std::chrono::time_point<ServerClock, Seconds>;
+
+/// A RenderTime travels as whole milliseconds.
+template <>
+struct Codec<RenderTime> {
+    static std::int64_t Encode(RenderTime Value) {
+        return std::llround(std::clamp(Value.time_since_epoch().count(), -1e12, 1e12) * 1000);
+    }
+    static std::optional<RenderTime> Decode(std::int64_t Value) {
+        return RenderTime{std::chrono::duration<double, std::milli>{Value}};
+    }
+};
+
+/// Keeps a short history of its actor's transform, by which clients draw it smoothly and the server rewinds it.
+class InterpolationComponent final : public ActorComponent {
+public:
+    /// How long a moving actor carries on when its updates are late.
+    Seconds MaxExtrapolation{0.1};
+    /// Shows this actor later than the others. One that is sent less often than each tick needs its interval here.
+    Seconds ExtraDelay{0};
+    /// A longer move between two updates, or a larger correction, counts as a teleport.
+    float SnapDistance = 5;
+
+    /// Moves the actor so that no machine draws it on the way. For the authority, or a predicted step.
+    void Teleport(const Transform& Where);
+
+private:
+    friend class detail::Track;
+
+    void OnRegister() override;
+    void OnUnregister() override;
+
+    /// No frame may follow an actor's last move, and a client must not take that silence for loss.
+    Replicated<bool> Moving{this, "Moving"};
+    Replicated<std::uint8_t> Teleports{this, "Teleports", rep::Predicted};
+};
+
+/// What to draw after this tick. On a client it trails the frames by just enough to hide their jitter and loss.
+RenderTime GetRenderTime(const World& Home);
+
+/// Where to draw an actor: interpolated, or predicted if it is this player's. Between two ticks, add what has passed
+/// to the render time. An attached actor follows its parent, and one without a history is where it is.
+Transform GetRenderTransform(const Actor& Target, RenderTime When);
+/// As above, at GetRenderTime.
+Transform GetRenderTransform(const Actor& Target);
+
+/// Where the server had an actor for a player who was drawing `When`, but no further back than the MaxRewind setting.
+/// It is never predicted or extrapolated, so on a client `RenderTime::max()` gives the server's last word.
+Transform GetRewoundTransform(const Actor& Target, RenderTime When);
+
+} // namespace troupe

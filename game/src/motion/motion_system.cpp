@@ -1,0 +1,135 @@
+#include "motion/motion_system.h"
+
+#include "motion/predictor.h"
+#include "objects/changes.h"
+
+#include <troupe/game/game_instance.h>
+
+#include <cmath>
+
+namespace troupe::detail {
+
+namespace {
+
+/// A step may come this much of its length early, so that a loop at the server's rate makes one in each tick.
+constexpr double Leeway = 0.1;
+/// The most of a stall that is made up for.
+constexpr Seconds LongestTick{0.5};
+/// A client's history must reach its render time, whatever MaxRewind is.
+constexpr Seconds ShortestHistory{1};
+
+} // namespace
+
+MotionSystem::MotionSystem(World& InHome) : Home{InHome}, CountedUntil{Home.GetTime()} {
+    const GameInstance* Instance = GetGameInstance(Home);
+    const GameSettings Settings = Instance ? Instance->GetSettings() : GameSettings{};
+    Period = Seconds{1} / Settings.TickRate;
+    MaxRewind = Settings.MaxRewind;
+}
+
+MotionSystem& MotionSystem::Of(World& Home) {
+    if (!Find(Home)) StateOf(Home).Motion = std::make_shared<MotionSystem>(Home);
+    return *Find(Home);
+}
+
+MotionSystem* MotionSystem::Find(const World& Home) { return static_cast<MotionSystem*>(StateOf(Home).Motion.get()); }
+
+void MotionSystem::Add(InterpolationComponent& Source) {
+    const Seconds Span = std::max(MaxRewind, ShortestHistory);
+    const auto [Entry, IsNew] = Tracks.try_emplace(Source.GetOwner()->GetId(), Source, Period, Span);
+    if (!IsNew) Refuse(Source, "this InterpolationComponent does nothing, because its actor has one already");
+    if (IsNew && !Source.HasAuthority()) Entry->second.Follow(Playout.GetNewestFrame());
+    StateOf(Home).TimedActors = Tracks.size();
+}
+
+bool MotionSystem::Add(std::shared_ptr<Predictor> Driver) {
+    Actor& Host = *Driver->GetSource().GetOwner();
+    return Predictors.emplace(Host.GetId(), std::move(Driver)).second ||
+           Refuse(Host, "its second PredictedComponent does nothing; put all that is predicted in one Step");
+}
+
+void MotionSystem::Remove(const InterpolationComponent& Source) {
+    const Track* Found = FindTrack(*Source.GetOwner());
+    if (Found && &Found->GetSource() == &Source) Tracks.erase(Source.GetOwner()->GetId());
+    StateOf(Home).TimedActors = Tracks.size();
+}
+
+void MotionSystem::RemovePredictor(const Actor& Host) {
+    const auto Removed = Predictors.extract(Host.GetId());
+    // Later frames build on the server's values.
+    if (Removed && !Host.IsBeingDestroyed()) Removed.mapped()->ShowAuthority();
+}
+
+const Track* MotionSystem::FindTrack(const Actor& Host) const {
+    const auto Found = Tracks.find(Host.GetId());
+    return Found == Tracks.end() ? nullptr : &Found->second;
+}
+
+int MotionSystem::CountSteps() {
+    const Seconds Passed = Home.GetTime() - std::exchange(CountedUntil, Home.GetTime());
+    if (Passed == Seconds{0}) return Steps;
+    SinceStep += std::min(Passed, std::max(LongestTick, Period));
+    Steps = static_cast<int>(std::floor((SinceStep / Period) + Leeway));
+    SinceStep -= Period * Steps;
+    return Steps;
+}
+
+bool MotionSystem::ShouldSend(bool Usual) {
+    const bool Stepped = CountSteps() > 0;
+    return Tracks.empty() && Predictors.empty() ? Usual : Stepped;
+}
+
+void MotionSystem::Record() {
+    if (CountSteps() == 0) return;
+    for (auto& [Id, History] : Tracks) History.Record(Home.GetTime());
+}
+
+void MotionSystem::ShowAuthority() {
+    for (const auto& [Id, Driver] : Predictors) Driver->ShowAuthority();
+}
+
+void MotionSystem::FollowFrame() {
+    for (auto& [Id, History] : Tracks) History.Follow(Playout.GetNewestFrame());
+}
+
+void MotionSystem::ShowPrediction() {
+    for (const auto& [Id, Driver] : Predictors) Driver->ShowPrediction();
+}
+
+void MotionSystem::Reconcile() {
+    // A copy, because a replay runs the game's code.
+    std::vector<std::shared_ptr<Predictor>> Own;
+    for (const auto& [Id, Driver] : Predictors) {
+        if (Driver->IsPredicting()) Own.push_back(Driver);
+    }
+    for (const auto& Driver : Own) Driver->Reconcile();
+}
+
+RenderTime MotionSystem::GetRenderTime() const {
+    return RenderTime{Home.GetTime() - (IsClient() ? Playout.GetLag() : Period)};
+}
+
+Transform MotionSystem::Draw(const Actor& Target, RenderTime When) const {
+    const Seconds Elapsed = When - GetRenderTime();
+    const auto Driver = Predictors.find(Target.GetId());
+    const bool IsDriven = Driver != Predictors.end();
+    if (IsDriven && Driver->second->IsPredicting()) {
+        const double Share = std::clamp((SinceStep + Elapsed) / Period, -Leeway, 1.0);
+        return Driver->second->Draw(static_cast<float>(Share), Elapsed);
+    }
+    const Track* History = FindTrack(Target);
+    if (!History || (IsClient() && Target.HasAuthority())) return Target.GetActorTransform();
+    // A host's own player must not wait for the next step either.
+    if (IsDriven && !IsClient() && Target.IsLocallyOwned()) return History->At(Home.GetTime() + Elapsed, Period);
+    const InterpolationComponent& Source = History->GetSource();
+    return History->At(When.time_since_epoch() - Source.ExtraDelay, Source.MaxExtrapolation);
+}
+
+Transform MotionSystem::Rewind(const Actor& Target, RenderTime When) const {
+    const Track* History = FindTrack(Target);
+    if (!History || (IsClient() && Target.HasAuthority())) return Target.GetActorTransform();
+    const Seconds Now = IsClient() ? Playout.GetNewestFrame() : Home.GetTime();
+    return History->At(std::max(Now - MaxRewind, When.time_since_epoch() - History->GetSource().ExtraDelay), {});
+}
+
+} // namespace troupe::detail

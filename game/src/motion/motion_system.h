@@ -1,0 +1,84 @@
+#pragma once
+
+#include "motion/render_clock.h"
+#include "motion/track.h"
+
+#include <map>
+#include <memory>
+
+namespace troupe::detail {
+
+class Predictor;
+
+/// A world's interpolated and predicted actors, and the clocks that they go by. A server has none until it has such an
+/// actor.
+class MotionSystem {
+public:
+    explicit MotionSystem(World& InHome);
+    static MotionSystem& Of(World& Home);
+    static MotionSystem* Find(const World& Home);
+
+    // Each refuses, with a log line, a second one for an actor.
+    void Add(InterpolationComponent& Source);
+    bool Add(std::shared_ptr<Predictor> Driver);
+    void Remove(const InterpolationComponent& Source);
+    void RemovePredictor(const Actor& Host);
+    const Track* FindTrack(const Actor& Host) const;
+
+    /// The server's tick, which is the length of a step on every machine.
+    Seconds GetPeriod() const { return Period; }
+    void SetPeriod(Seconds New) { Period = New; }
+    /// How many steps fall in the world's current tick.
+    int CountSteps();
+    /// Whether to send after this tick: as `Usual` says, unless there are steps to keep in time with.
+    bool ShouldSend(bool Usual);
+
+    /// On the authority, after each tick.
+    void Record();
+
+    // A client's frame, in order
+    void ShowAuthority();
+    void OnFrameTime(Seconds ServerTime, Seconds Now) { Playout.AddFrame(ServerTime, Now, Period); }
+    Seconds GetNewestFrame() const { return Playout.GetNewestFrame(); }
+    void FollowFrame();
+    void ShowPrediction();
+    void Reconcile();
+    /// On a client, before each tick.
+    void Advance(Seconds Delta) { Playout.Advance(Delta); }
+
+    RenderTime GetRenderTime() const;
+    Transform Draw(const Actor& Target, RenderTime When) const;
+    Transform Rewind(const Actor& Target, RenderTime When) const;
+
+private:
+    bool IsClient() const { return Home.GetNetMode() == NetMode::Client; }
+
+    World& Home;
+    Seconds Period;
+    Seconds MaxRewind;
+    std::map<ObjectId, Track> Tracks;
+    std::map<ObjectId, std::shared_ptr<Predictor>> Predictors;
+    RenderClock Playout;
+
+    Seconds CountedUntil;
+    Seconds SinceStep{0};
+    int Steps = 0;
+};
+
+/// While it lives, a client's world holds the server's values in place of the predicted ones.
+class AuthorityScope {
+public:
+    explicit AuthorityScope(const World* Home) : Motion{Home ? MotionSystem::Find(*Home) : nullptr} {
+        if (Motion) Motion->ShowAuthority();
+    }
+    ~AuthorityScope() {
+        if (Motion) Motion->ShowPrediction();
+    }
+    AuthorityScope(const AuthorityScope&) = delete;
+    AuthorityScope& operator=(const AuthorityScope&) = delete;
+
+private:
+    MotionSystem* Motion;
+};
+
+} // namespace troupe::detail

@@ -1,0 +1,94 @@
+#include "motion/predicted_values.h"
+
+#include "actors/lifecycle.h"
+#include "objects/object_tree.h"
+#include "values/values.h"
+#include "wire/value_codec.h"
+
+#include <algorithm>
+
+namespace troupe::detail {
+
+namespace {
+
+bool IsPredicted(const Object& Part, const MemberInfo& Member) {
+    if (!Member.IsBuiltIn) return Member.Predicted;
+    return &Part == Part.GetActor()->GetRootComponent() && (Member.Name == "Location" || Member.Name == "Rotation");
+}
+
+} // namespace
+
+bool PredictedValues::Refresh() {
+    std::size_t Count = 0;
+    bool Changed = false;
+    ForEachInTree(Host, [&](Object& Part) {
+        if (Part.IsBeingDestroyed()) return;
+        for (const MemberInfo& Member : Part.GetClass().GetMembers()) {
+            if (!IsPredicted(Part, Member)) continue;
+            if (Count == Slots.size()) Slots.emplace_back();
+            Slot& Next = Slots[Count++];
+            if (Next.Owner.Get() == &Part && Next.Member == &Member) continue;
+            Next = {&Part, &Member};
+            Changed = true;
+        }
+    });
+    Changed = Changed || Count != Slots.size();
+    Slots.resize(Count);
+    return Changed;
+}
+
+bool PredictedValues::Contains(const Object& Owner, const MemberInfo& Member) const {
+    return std::ranges::any_of(Slots,
+                               [&](const Slot& Each) { return Each.Member == &Member && Each.Owner.Get() == &Owner; });
+}
+
+PredictedValues::Snapshot PredictedValues::Save() const {
+    Snapshot Saved;
+    Saved.reserve(Slots.size());
+    for (const auto& [Owner, Member] : Slots) {
+        Saved.push_back(Owner ? Clone(*Member->ValueType, Member->In(*Owner)) : nullptr);
+    }
+    return Saved;
+}
+
+void PredictedValues::Load(const Snapshot& Saved) const {
+    for (std::size_t Index = 0; Index < Slots.size(); ++Index) {
+        const auto& [Owner, Member] = Slots[Index];
+        if (Owner && Saved[Index]) Member->ValueType->Copy(Member->In(*Owner), Saved[Index].get());
+    }
+}
+
+bool PredictedValues::AreEqual(const Snapshot& Left, const Snapshot& Right) const {
+    for (std::size_t Index = 0; Index < Slots.size(); ++Index) {
+        const Type& Described = *Slots[Index].Member->ValueType;
+        if (Left[Index] && Right[Index] && !Equal(Described, Left[Index].get(), Right[Index].get())) return false;
+    }
+    return true;
+}
+
+void PredictedValues::ExpectChange() const {
+    for (const auto& [Owner, Member] : Slots) {
+        if (Owner) Lifecycle::RememberOld(*Owner, *Member);
+    }
+}
+
+void PredictedValues::Round() {
+    for (const auto& [Owner, Member] : Slots) {
+        if (Owner) Round(*Member->ValueType, Member->In(*Owner), Member->Bounds);
+    }
+}
+
+void PredictedValues::Round(const Type& Described, void* Value, const Limits& Bounds) {
+    const ClassRegistry& Classes = Host.GetWorld()->GetClasses();
+    if (Described.HasReferences) {
+        return Described.Copy(Value, net::AtWirePrecision(Described, Value, Bounds, Classes).get());
+    }
+    // In place, because the server does this for every pawn in every tick.
+    const net::ValueCodec Coder{Classes};
+    Scratch.Clear();
+    Coder.Write(Scratch, Described, Value, Bounds);
+    net::BitReader In{Scratch.GetBytes()};
+    Coder.Read(In, Described, Value, Bounds);
+}
+
+} // namespace troupe::detail
