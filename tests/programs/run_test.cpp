@@ -85,6 +85,7 @@ TEST_CASE("a bad command line gives one line that names the mistake") {
         {Words{"server", "--port", "65536"}, "--port takes a whole number from 0 to 65535"},
         {Words{"server", "--port"}, "--port"},
         {Words{"standalone", "--tick-rate", "0"}, "--tick-rate"},
+        {Words{"standalone", "--count", "2"}, "--count is for bots"},
         {Words{"standalone", "--for", "-1"}, "--for"},
         {Words{"standalone", "--sim-loss", "20"}, "--sim-loss takes a number from 0"},
         {Words{"standalone", "--sim-loss", "nan"}, "--sim-loss"},
@@ -149,6 +150,21 @@ TEST_CASE("a listen server's player and its client see each other") {
     const Lobby Guest{Join(Host, "Guest")};
     Host.Await("Guest has");
     Guest.Await("Host has");
+}
+
+TEST_CASE("bots are clients of their own, and say how many did not get in") {
+    const Lobby Server{{"server", "Lobby?MaxPlayers=3", "--port", "0"}};
+    Lobby Crew{{"bots", Server.AwaitAddress() + "?Name=Ant", "--count", "3"}};
+    Crew.Await("all 3 bots are playing");
+    Server.Await("Ant3 (127.0.0.1) logged in");
+
+    Lobby Surplus{{"bots", Server.AwaitAddress(), "--count", "2"}};
+    CHECK(Surplus.AwaitExit() == 1);
+    CHECK_THAT(Surplus.GetErrors(), ContainsSubstring("2 of 2 bots failed"));
+
+    Crew.Signal(SIGINT);
+    CHECK(Crew.AwaitExit() == 0);
+    Server.Await("Ant2 (127.0.0.1) logged out: The player left.");
 }
 
 TEST_CASE("the option --assets names another folder of settings and maps") {

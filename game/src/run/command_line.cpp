@@ -17,10 +17,11 @@ namespace {
 template <class T>
 using Choice = std::pair<std::string_view, T>;
 
-constexpr std::array<Choice<NetMode>, 4> Modes{{{"server", NetMode::DedicatedServer},
+constexpr std::array<Choice<NetMode>, 5> Modes{{{"server", NetMode::DedicatedServer},
                                                 {"client", NetMode::Client},
                                                 {"listen", NetMode::ListenServer},
-                                                {"standalone", NetMode::Standalone}}};
+                                                {"standalone", NetMode::Standalone},
+                                                {"bots", NetMode::Client}}};
 
 constexpr std::array<Choice<LogLevel>, 6> Levels{{{"trace", LogLevel::Trace},
                                                   {"debug", LogLevel::Debug},
@@ -36,6 +37,7 @@ Usage:
   {2} client HOST[:PORT][?Name=...]  join a server
   {2} listen [MAP?Options]           host a match, and play in it
   {2} standalone [MAP?Options]       play alone, with no network
+  {2} bots HOST[:PORT] --count N     join it with N clients, each with the ?Bot option
   {2} keygen FILE                    write a new secret key, and print its public key
   {2} token PLAYER                   print a join token; needs --key-file and --server-key
 )";
@@ -84,6 +86,8 @@ void AddOptions(CLI::App& Parser, CommandLine& Given) {
             [&Given](const std::string& Address) { Given.BindAddress = Address; });
     AddNumber(Parser, {"--tick-rate", "N", "Ticks a second, in place of the TickRate setting"}, 1, 1000,
               [&Given](int Rate) { Given.TickRate = Rate; });
+    AddNumber(Parser, {"--count", "N", "How many clients `bots` runs (1)"}, 1, 4000,
+              [&Given](int Count) { Given.Bots = Count; });
     AddNumber(Parser, {"--for", "SECONDS", "Stop after this long"}, 0.0, 1e9,
               [&Given](double Length) { Given.Duration = Seconds{Length}; });
     AddText(Parser, {"--log-level", "LEVEL", "trace, debug, info (the default), warning, error or off"},
@@ -166,6 +170,12 @@ Result<> ReadWords(const CLI::App& Parser, CommandLine& Given) {
     if (!Mode) return Fail(Mode.error());
     if (Words.size() > 2) {
         return Fail(fmt::format("unexpected \"{}\": a map or an address and its ?Options are one word", Words[2]));
+    }
+    if (EqualIgnoringCase(Words[0], "bots")) {
+        Given.Bots = Given.Bots.value_or(1);
+        if (Given.DumpFile) return Fail("--dump-state is for one instance, and not for bots");
+    } else if (Given.Bots) {
+        return Fail("--count is for bots");
     }
     Given.Mode = *Mode;
     if (Words.size() == 2) Given.Where = Words[1];

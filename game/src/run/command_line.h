@@ -20,6 +20,7 @@ struct CommandLine {
     KeyCommand Task = KeyCommand::None;
     NetMode Mode = NetMode::Standalone;
     std::string Where;
+    std::optional<int> Bots; ///< How many clients to run in place of one.
     std::optional<std::string> BindAddress;
     std::optional<std::uint16_t> Port;
     std::optional<int> TickRate;

@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "instance/instance_access.h"
+#include "run/bots.h"
 #include "run/command_line.h"
 #include "run/key_commands.h"
 #include "run/output.h"
@@ -166,6 +167,7 @@ Result<> Play(const Game& Definition, const CommandLine& Given, RunExtension& Ex
         return RunKeyCommand(Given).map([](const std::string& Line) { Announce(Line, false); });
     }
     const StopSignals Signals;
+    if (Given.Bots) return PlayBots(Given, [&] { return CreateInstance(Definition, Given); });
     const Result<GameInstancePtr> Instance = CreateInstance(Definition, Given);
     if (!Instance) return Fail(Instance.error());
     return MainLoop{**Instance, Given, Extension}.Play();

@@ -1,0 +1,98 @@
+#include "run/bots.h"
+
+#include "instance/instance_access.h"
+#include "run/stop_signals.h"
+#include "run/tick_schedule.h"
+
+#include <algorithm>
+#include <thread>
+
+namespace troupe::detail {
+namespace {
+
+/// All at once would be a storm of logins that real players never make.
+constexpr Seconds JoinInterval{0.02};
+constexpr Seconds LongestGoodbye{2};
+
+Seconds ReadClock() { return std::chrono::steady_clock::now().time_since_epoch(); }
+
+class BotLoop {
+public:
+    BotLoop(const CommandLine& InGiven, std::vector<GameInstancePtr> InBots)
+        : Given{InGiven}, Bots{std::move(InBots)}, Schedule{Bots.front()->GetSettings().TickRate, Began} {}
+
+    Result<> Play() {
+        const Seconds End = Given.Duration ? Began + *Given.Duration : Seconds::max();
+        while (!StopSignals::HaveArrived() && ReadClock() < End) {
+            while (Started < Bots.size() && ReadClock() >= Began + (JoinInterval * Started)) {
+                if (Result<> Outcome = StartNext(); !Outcome) return Outcome;
+            }
+            if (Count(ConnectionState::Disconnected) == Bots.size() && Started == Bots.size()) break;
+            Tick();
+            if (Count(ConnectionState::Connected) == Bots.size() && !std::exchange(AllJoined, true)) {
+                Bots.front()->Log().Info("all {} bots are playing", Bots.size());
+            }
+        }
+        if (ReadClock() >= End) {
+            const std::size_t Late = Count(ConnectionState::Connecting) + Bots.size() - Started;
+            Failures.insert(Failures.end(), Late, "--for ran out before the login");
+        }
+        SayGoodbye();
+        if (Failures.empty()) return {};
+        return Fail(fmt::format("{} of {} bots failed: {}", Failures.size(), Bots.size(), Failures.front()));
+    }
+
+private:
+    Result<> StartNext() {
+        GameInstance& Bot = *Bots[Started++];
+        Url Where{Given.Where};
+        Where.SetOption("Name", fmt::format("{}{}", Where.GetOption("Name").value_or("Bot"), Started));
+        Where.SetOption("Bot", "");
+        Listeners.push_back(Bot.OnNetworkFailure.Add([this, &Bot](NetworkFailure Code, const std::string& Text) {
+            if (Code == NetworkFailure::ServerClosed) return;
+            if (std::ranges::count(Failures, Text) == 0) Bot.Log().Warning("a bot failed: {}", Text);
+            Failures.push_back(Text);
+        }));
+        return Bot.StartGameInstance(Where.ToString(), NetMode::Client);
+    }
+
+    std::size_t Count(ConnectionState State) const {
+        return static_cast<std::size_t>(std::ranges::count(Bots, State, &GameInstance::GetConnectionState));
+    }
+
+    void Tick() {
+        std::this_thread::sleep_for(Schedule.GetDue() - ReadClock());
+        const Seconds Delta = Schedule.Start(ReadClock());
+        for (const GameInstancePtr& Bot : Bots) Bot->Tick(Delta);
+    }
+
+    void SayGoodbye() {
+        for (const GameInstancePtr& Bot : Bots) Bot->Disconnect();
+        const auto Lingers = [](const GameInstancePtr& Bot) { return InstanceAccess::IsLingering(*Bot); };
+        const Seconds End = ReadClock() + LongestGoodbye;
+        while (std::ranges::any_of(Bots, Lingers) && ReadClock() < End) Tick();
+    }
+
+    const CommandLine& Given;
+    std::vector<GameInstancePtr> Bots;
+    std::vector<Subscription> Listeners;
+    std::vector<std::string> Failures;
+    Seconds Began = ReadClock();
+    TickSchedule Schedule;
+    std::size_t Started = 0;
+    bool AllJoined = false;
+};
+
+} // namespace
+
+Result<> PlayBots(const CommandLine& Given, const std::function<Result<GameInstancePtr>()>& Create) {
+    std::vector<GameInstancePtr> Bots;
+    while (std::ssize(Bots) < *Given.Bots) {
+        Result<GameInstancePtr> Made = Create();
+        if (!Made) return Fail(Made.error());
+        Bots.push_back(std::move(*Made));
+    }
+    return BotLoop{Given, std::move(Bots)}.Play();
+}
+
+} // namespace troupe::detail
