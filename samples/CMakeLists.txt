@@ -3,6 +3,7 @@ find_package(nlohmann_json REQUIRED)
 # Each folder is one program. The samples see only the public headers, as any game does.
 add_custom_target(troupe_samples)
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.cpp)
+list(FILTER sources EXCLUDE REGEX "^arena/")
 foreach(source IN LISTS sources)
     cmake_path(GET source PARENT_PATH sample)
     if(NOT TARGET ${sample})
@@ -18,6 +19,8 @@ foreach(source IN LISTS sources)
     endif()
     target_sources(${sample} PRIVATE ${source})
 endforeach()
+
+add_subdirectory(arena)
 
 # The benchmark's floor runs on the bare transport.
 target_link_libraries(crowd PRIVATE troupe_net_internals)

@@ -26,6 +26,7 @@ set(engine_libraries troupe_engine_internals)
 set(files_libraries troupe_engine_internals)
 set(wire_libraries troupe_net_internals)
 set(replication_libraries troupe::testing)
+set(arena_libraries troupe::testing arena_game)
 set(transport_libraries troupe_net_internals PkgConfig::ENet)
 
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.cpp)

@@ -1,0 +1,304 @@
+// The arena with a window. It takes the same command line as `arena`:
+//
+//     arena_window client '127.0.0.1?Name=Red'
+
+#include "arena.h"
+#include "canvas.h"
+
+#include <algorithm>
+#include <cmath>
+#include <deque>
+
+namespace arena {
+namespace {
+
+constexpr float PixelsPerMetre = 32;
+constexpr int FrameRate = 120;
+constexpr Seconds LatencyStep = 25ms;
+
+constexpr SDL_Color Floor{22, 26, 34, 255};
+constexpr SDL_Color Grid{32, 38, 49, 255};
+constexpr SDL_Color Stone{74, 84, 104, 255};
+constexpr SDL_Color Panel{8, 10, 14, 215};
+constexpr SDL_Color White{235, 238, 245, 255};
+constexpr SDL_Color Grey{150, 158, 175, 255};
+constexpr SDL_Color Green{96, 214, 128, 255};
+constexpr SDL_Color Cyan{92, 222, 235, 255};
+constexpr SDL_Color Yellow{255, 216, 110, 255};
+
+SDL_Color ColourOf(Team Side) { return Side == Team::Red ? SDL_Color{240, 92, 88, 255} : SDL_Color{88, 152, 250, 255}; }
+SDL_Color ColourOf(ItemKind Kind) { return Kind == ItemKind::Medkit ? Green : Cyan; }
+SDL_Color Faded(SDL_Color Colour, Uint8 Alpha) { return {Colour.r, Colour.g, Colour.b, Alpha}; }
+
+double InMilliseconds(Seconds Span) { return Span.count() * 1000; }
+
+/// The direction in which four keys point.
+glm::vec2 ReadKeys(SDL_Scancode Up, SDL_Scancode Left, SDL_Scancode Down, SDL_Scancode Right) {
+    const Uint8* Held = SDL_GetKeyboardState(nullptr);
+    return {Held[Right] - Held[Left], Held[Up] - Held[Down]};
+}
+
+/// What came in during the last seconds, in slices.
+class NetGraph {
+public:
+    void Add(Seconds Delta, const ConnectionStats& Stats, int Corrections) {
+        Elapsed += Delta;
+        if (Elapsed < SliceLength) return;
+        Slices.push_back({Stats.RoundTrip, static_cast<double>(Stats.FrameBytes - Bytes) / Elapsed.count(),
+                          Corrections > KnownCorrections});
+        if (Slices.size() > SliceCount) Slices.pop_front();
+        Elapsed = {};
+        Bytes = Stats.FrameBytes;
+        KnownCorrections = Corrections;
+    }
+
+    void Draw(const Canvas& Screen, glm::vec2 Foot) const {
+        double Sum = 0;
+        double Most = 1;
+        for (const Slice& Each : Slices) {
+            Sum += Each.BytesPerSecond;
+            Most = std::max(Most, Each.BytesPerSecond);
+        }
+        glm::vec2 At = Foot;
+        for (const Slice& Each : Slices) {
+            const auto Bar = static_cast<float>(Each.BytesPerSecond / Most) * Height * 0.6F;
+            const float Trip = std::min(1.0F, static_cast<float>(Each.RoundTrip / 600ms)) * Height;
+            if (Each.Corrected) Screen.Box(At - glm::vec2{0, Height}, {2, Height}, ColourOf(Team::Red));
+            Screen.Box(At - glm::vec2{0, Bar}, {2, Bar}, Faded(Green, 150));
+            Screen.Box(At - glm::vec2{0, Trip}, {3, 2}, Yellow);
+            At.x += 3;
+        }
+        if (Slices.empty()) return;
+        Screen.Text(Foot + glm::vec2{0, 4}, fmt::format("{:.0f} ms", InMilliseconds(Slices.back().RoundTrip)), Yellow);
+        Screen.Text(Foot + glm::vec2{80, 4}, fmt::format("{:.1f} kB/s", Sum / 1000 / SliceCount), Green);
+        Screen.Text(Foot + glm::vec2{300, 4}, "corrections", ColourOf(Team::Red), 1);
+    }
+
+private:
+    static constexpr Seconds SliceLength{0.099};
+    static constexpr std::size_t SliceCount = 100;
+    static constexpr float Height = 56;
+
+    struct Slice {
+        Seconds RoundTrip;
+        double BytesPerSecond;
+        bool Corrected;
+    };
+
+    std::deque<Slice> Slices;
+    Seconds Elapsed{0};
+    std::uint64_t Bytes = 0;
+    int KnownCorrections = 0;
+};
+
+class View : public GameInstance {
+    void Init() override { SetLink(GetLink()); }
+
+    Result<> StartGameInstance(std::string_view Where, NetMode Mode) override {
+        const Result<> Opened = Screen.Open("Troupe arena", ARENA_FONT);
+        return Opened ? GameInstance::StartGameInstance(Where, Mode) : Opened;
+    }
+
+    void PostTick(Seconds Delta) override {
+        Fighter* Own = GetLocalPlayer() ? GetLocalPlayer()->GetPawn<Fighter>() : nullptr;
+        if (Own) Camera = Locate(*Own).Location;
+        Graph.Add(Delta, GetConnectionStats(), Own ? Own->Movement->GetCorrectionCount() : 0);
+        if (const auto* Board = GetWorld() ? GetGameState<Scoreboard>(*GetWorld()) : nullptr) {
+            DrawField(*GetWorld());
+            DrawScores(*Board);
+            DrawStatus(Own);
+            DrawNetwork(*Board);
+        } else {
+            Screen.Text(Canvas::Size / 2.0F, "Connecting...", White, 0.5F);
+        }
+        Screen.Present(Floor);
+        ReadEvents(Own);
+        if (Own) Steer(*Own);
+    }
+
+    // Input
+
+    void ReadEvents(Fighter* Own) {
+        for (SDL_Event Event; SDL_PollEvent(&Event) != 0;) {
+            if (Event.type == SDL_QUIT) Disconnect();
+            if (Event.type == SDL_MOUSEMOTION || Event.type == SDL_MOUSEBUTTONDOWN) AimsByMouse = true;
+            if (Event.type == SDL_KEYDOWN && Event.key.repeat == 0) Press(Event.key.keysym.scancode, Own);
+        }
+    }
+
+    void Press(SDL_Scancode Key, Fighter* Own) {
+        LinkConditions Link = GetLink();
+        if (Key == SDL_SCANCODE_ESCAPE) Disconnect();
+        if (Key == SDL_SCANCODE_SPACE && Own) Own->Dash();
+        if (Key == SDL_SCANCODE_E && Own) Own->UseItem();
+        if (Key == SDL_SCANCODE_1) Interpolates = !Interpolates;
+        if (Key == SDL_SCANCODE_2) Predicts = !Predicts;
+        if (Key == SDL_SCANCODE_3) Link.Latency = std::max(Seconds{0}, Link.Latency - LatencyStep);
+        if (Key == SDL_SCANCODE_4) Link.Latency += LatencyStep;
+        if (Key == SDL_SCANCODE_5) {
+            Link.Loss = Link.Loss > 0 ? 0 : 0.05;
+            Link.Jitter = Link.Loss > 0 ? 20ms : 0ms;
+        }
+        SetLink(Link);
+    }
+
+    void Steer(Fighter& Own) {
+        Own.Movement->Move(ReadKeys(SDL_SCANCODE_W, SDL_SCANCODE_A, SDL_SCANCODE_S, SDL_SCANCODE_D));
+        glm::ivec2 Mouse{0};
+        bool Fires = (SDL_GetMouseState(&Mouse.x, &Mouse.y) & SDL_BUTTON_LMASK) != 0;
+        glm::vec2 Aim = ReadKeys(SDL_SCANCODE_UP, SDL_SCANCODE_LEFT, SDL_SCANCODE_DOWN, SDL_SCANCODE_RIGHT);
+        if (Aim != glm::vec2{0.0F}) {
+            AimsByMouse = false;
+            Fires = true;
+        } else if (AimsByMouse) {
+            Aim = (glm::vec2{Mouse} - (Canvas::Size / 2.0F)) * glm::vec2{1, -1};
+        } else {
+            return;
+        }
+        const float Yaw = std::atan2(Aim.y, Aim.x);
+        Own.Movement->Face(Yaw);
+        if (Fires) Own.Shoot(Yaw);
+    }
+
+    // The field
+
+    /// The keys change only what is drawn, so the game underneath stays the same.
+    Transform Locate(const Fighter& Body) const {
+        if (Body.IsLocallyControlled() ? Predicts : Interpolates) return GetRenderTransform(Body);
+        return GetRewoundTransform(Body, Interpolates ? GetRenderTime(*GetWorld()) : RenderTime::max());
+    }
+
+    glm::vec2 ToScreen(glm::vec2 Place) const {
+        return (Canvas::Size / 2.0F) + ((Place - Camera) * glm::vec2{PixelsPerMetre, -PixelsPerMetre});
+    }
+
+    void DrawField(const World& Home) const {
+        for (int Line = -22; Line <= 22; Line += 2) {
+            const glm::vec2 At = ToScreen((glm::round(Camera / 2.0F) * 2.0F) + static_cast<float>(Line));
+            Screen.Box({At.x, 0}, {1, Canvas::Size.y}, Grid);
+            Screen.Box({0, At.y}, {Canvas::Size.x, 1}, Grid);
+        }
+        for (const Wall* Each : Home.GetActors<Wall>()) {
+            const glm::vec2 Extent = Each->GetActorTransform().Scale * PixelsPerMetre;
+            Screen.Box(ToScreen(Each->GetActorLocation()) - (Extent / 2.0F), Extent, Stone);
+        }
+        for (const Pickup* Each : Home.GetActors<Pickup>()) {
+            Screen.Disc(ToScreen(Each->GetActorLocation()), 18, Grid);
+            if (Each->Offer) DrawItem(ToScreen(Each->GetActorLocation()), *Each->Offer);
+        }
+        for (const Fighter* Each : Home.GetActors<Fighter>()) DrawFighter(*Each, Home.GetTime());
+    }
+
+    void DrawItem(glm::vec2 At, const Item& Shown) const {
+        if (Shown.Kind == ItemKind::Shield) {
+            Screen.Disc(At, 10, ColourOf(Shown.Kind));
+            Screen.Disc(At, 6, Grid);
+        } else {
+            Screen.Box(At - glm::vec2{9, 3}, {18, 6}, ColourOf(Shown.Kind));
+            Screen.Box(At - glm::vec2{3, 9}, {6, 18}, ColourOf(Shown.Kind));
+        }
+    }
+
+    void DrawFighter(const Fighter& Body, Seconds Now) const {
+        const Transform Pose = Locate(Body);
+        const glm::vec2 At = ToScreen(Pose.Location);
+        const float Radius = Fighter::Radius * PixelsPerMetre;
+        if (Body.LastShot && Now - Body.LastShot->Time < 150ms) {
+            Screen.Line(ToScreen(Body.LastShot->From), ToScreen(Body.LastShot->To), Yellow);
+            Screen.Disc(ToScreen(Body.LastShot->To), 3, Yellow);
+        }
+        if (const auto* Cover = Body.FindComponent<Shield>()) {
+            Screen.Disc(At, Radius + 8, Faded(Cyan, static_cast<Uint8>(50 + Cover->Strength)));
+        }
+        if (Body.IsLocallyControlled()) Screen.Disc(At, Radius + 2, White);
+        Screen.Disc(At, Radius, Body.LastHurt && Now - *Body.LastHurt < 80ms ? White : ColourOf(Body.GetTeam()));
+        Screen.Disc(ToScreen(Pose.Location + (Pose.Rotation * glm::vec3{Fighter::Radius, 0, 0})), 4, White);
+        Screen.Box(At - glm::vec2{16, 26}, {32, 3}, Stone);
+        Screen.Box(At - glm::vec2{16, 26}, {32 * Body.Health / Fighter::FullHealth, 3}, Green);
+        if (const PlayerState* Player = Body.GetPlayerState()) {
+            Screen.Text(At - glm::vec2{0, 46}, Player->GetPlayerName(), Grey, 0.5F);
+        }
+    }
+
+    // The panels
+
+    static std::string DescribeMatch(const Scoreboard& Board) {
+        const auto Left = static_cast<int>(std::ceil(Board.GetTimeLeft().count()));
+        const auto [Red, Blue] = *Board.Points;
+        if (Board.GetMatchState() == MatchState::WaitingToStart) return fmt::format("starts in {}", Left);
+        if (Board.GetMatchState() == MatchState::InProgress) return fmt::format("{}:{:02}", Left / 60, Left % 60);
+        return fmt::format("{}, next in {}", Red == Blue ? "a draw" : (Red > Blue ? "Red wins" : "Blue wins"), Left);
+    }
+
+    void DrawScores(const Scoreboard& Board) const {
+        const float Middle = Canvas::Size.x / 2;
+        Screen.Box({Middle - 220, 10}, {440, 28}, Panel);
+        Screen.Text({Middle - 208, 15}, fmt::format("Red {}", Board.Points->front()), ColourOf(Team::Red));
+        Screen.Text({Middle, 15}, GetWorld()->GetMapName() + "  " + DescribeMatch(Board), White, 0.5F);
+        Screen.Text({Middle + 208, 15}, fmt::format("{} Blue", Board.Points->back()), ColourOf(Team::Blue), 1);
+
+        std::vector<Contestant*> Best = Board.GetPlayers<Contestant>();
+        std::ranges::stable_sort(Best, std::greater{}, [](const Contestant* Each) { return *Each->Score; });
+        Best.resize(std::min<std::size_t>(Best.size(), 10));
+        glm::vec2 At{Canvas::Size.x - 270, 15};
+        Screen.Box(At - glm::vec2{10, 5}, {270, (static_cast<float>(Best.size() + 1) * Canvas::LineHeight) + 10},
+                   Panel);
+        Screen.Text(At, fmt::format("{:12} kills deaths ping", ""), Grey);
+        for (const Contestant* Each : Best) {
+            At.y += Canvas::LineHeight;
+            const std::string Row = fmt::format("{:12.12} {:5} {:6} {:4}", Each->GetPlayerName(), Each->Score,
+                                                Each->Deaths, Each->GetPing().count());
+            Screen.Text(At, Row, ColourOf(Each->Side));
+        }
+    }
+
+    void DrawStatus(const Fighter* Own) const {
+        const glm::vec2 At{20, Canvas::Size.y - 72};
+        Screen.Box(At - 10.0F, {420, 72}, Panel);
+        Screen.Text(At + glm::vec2{0, 36}, "WASD move  mouse/arrows shoot  Space dash  E use", Grey);
+        if (!Own) return Screen.Text(At + glm::vec2{0, 4}, "Waiting to spawn", White);
+        Screen.Box(At, {2 * Fighter::FullHealth, 16}, Stone);
+        Screen.Box(At, {2 * Own->Health, 16}, Green);
+        Screen.Box(At + glm::vec2{0, 20}, {200 / (1 + (4 * Own->DashWait)), 5}, Own->DashWait > 0 ? Stone : Yellow);
+        for (std::size_t Slot = 0; Slot < Fighter::BagSize; ++Slot) {
+            const glm::vec2 Centre = At + glm::vec2{236 + (36 * Slot), 13};
+            Screen.Box(Centre - 15.0F, {30, 30}, Grid);
+            if (Slot < Own->Bag.Num() && Own->Bag[Slot]) DrawItem(Centre, *Own->Bag[Slot]);
+        }
+    }
+
+    void DrawNetwork(const Scoreboard& Board) const {
+        const Seconds Delay = Board.GetServerWorldTime() - GetRenderTime(*GetWorld()).time_since_epoch();
+        const std::array Lines{
+            Interpolates ? fmt::format("1   interpolation on, {:.0f} ms back", InMilliseconds(Delay))
+                         : std::string{"1   interpolation off"},
+            fmt::format("2   prediction {}", Predicts ? "on" : "off"),
+            fmt::format("3/4 round trip +{:.0f} ms", 2 * InMilliseconds(GetLink().Latency)),
+            fmt::format("5   {:.0f}% loss, {:.0f} ms jitter", 100 * GetLink().Loss, InMilliseconds(GetLink().Jitter))};
+        glm::vec2 At = Canvas::Size - glm::vec2{320, 178};
+        Screen.Box(At - 10.0F, {320, 178}, Panel);
+        for (const std::string& Line : Lines) {
+            Screen.Text(At, Line, White);
+            At.y += Canvas::LineHeight;
+        }
+        Graph.Draw(Screen, At + glm::vec2{0, 66});
+    }
+
+    Canvas Screen;
+    NetGraph Graph;
+    glm::vec2 Camera{0.0F};
+    bool Interpolates = true;
+    bool Predicts = true;
+    bool AimsByMouse = false;
+};
+
+} // namespace
+} // namespace arena
+
+int main(int Argc, char** Argv) {
+    troupe::Game Arena = arena::MakeArena();
+    Arena.SetInstanceClass<arena::View>();
+    // A client steps and sends at its server's rate, whatever its own.
+    Arena.Settings.TickRate = arena::FrameRate;
+    return troupe::Run(Arena, Argc, Argv);
+}
