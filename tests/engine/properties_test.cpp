@@ -1,4 +1,5 @@
 #include "engine/stage.h"
+#include "objects/member_marks.h"
 
 #include <troupe/engine/collections.h>
 #include <troupe/engine/rpc.h>
@@ -259,16 +260,19 @@ TEST_CASE_METHOD(Duel, "without a network every RPC runs at once, within its ran
     CHECK(Test.Take() == Lines{"called with 1", "called with 2", "called with 9"});
 }
 
-TEST_CASE("a set of members holds indices on both sides of its inline part") {
-    detail::MemberSet Set;
-    for (const std::size_t Index : {0U, 63U, 64U, 500U}) {
-        CHECK(Set.Insert(Index));
-        CHECK_FALSE(Set.Insert(Index));
-        Set.Erase(Index);
-        CHECK(Set.Insert(Index));
+TEST_CASE("members are marked on both sides of the inline limit, each mark by itself") {
+    using detail::WrittenMembers;
+    Object Owner;
+    for (const std::size_t Index : {0U, 31U, 32U, 500U}) {
+        WrittenMembers::Set(Owner, Index, true);
+        WrittenMembers::Set(Owner, Index, false);
+        CHECK_FALSE(WrittenMembers::Contains(Owner, Index));
+        WrittenMembers::Set(Owner, Index, true);
+        CHECK(WrittenMembers::Contains(Owner, Index));
+        CHECK_FALSE(detail::RememberedMembers::Contains(Owner, Index));
     }
-    CHECK_FALSE(Set.Contains(65));
-    Set.Clear();
-    CHECK_FALSE(Set.Contains(63));
-    CHECK_FALSE(Set.Contains(500));
+    CHECK_FALSE(WrittenMembers::Contains(Owner, 33));
+    WrittenMembers::Clear(Owner);
+    CHECK_FALSE(WrittenMembers::Contains(Owner, 31));
+    CHECK_FALSE(WrittenMembers::Contains(Owner, 500));
 }

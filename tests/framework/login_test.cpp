@@ -74,12 +74,12 @@ TEST_CASE("a remote login runs its hooks in order, and a call from PostLogin arr
     REQUIRE(Match.Settle());
 
     const Calls Seen{Match};
-    Seen.Expect("Server", {"Door.ApproveLogin Red", "Mode.PreLogin Red", "Door.ApproveLogin Red", "Mode.Login Red",
-                           "Seat.PostActorCreated", "Door.RegisterPlayer", "Mode.FindPlayerStart",
-                           "Mode.ChoosePlayerStart", "Mode.InitNewPlayer Red", "Mode.LoginReturns",
-                           "Mode.PostLogin Red", "Mode.HandleStartingNewPlayer Red", "Mode.RestartPlayer Red",
-                           "Mode.FindPlayerStart", "Mode.SpawnDefaultPawnFor Red", "Hero.BeginPlay Red",
-                           "Hero.PossessedBy Red", "Seat.OnPossess Red"});
+    Seen.Expect("Server",
+                {"Door.ApproveLogin Red", "Mode.PreLogin Red", "Door.ApproveLogin Red", "Mode.Login Red",
+                 "Seat.PostActorCreated", "Door.RegisterPlayer", "Mode.FindPlayerStart", "Mode.ChoosePlayerStart",
+                 "Mode.InitNewPlayer Red", "Mode.LoginReturns", "Mode.PostLogin Red",
+                 "Mode.HandleStartingNewPlayer Red", "Mode.RestartPlayer Red", "Mode.FindPlayerStart",
+                 "Mode.SpawnDefaultPawnFor Red", "Hero.BeginPlay Red", "Hero.PossessedBy Red", "Seat.OnPossess Red"});
     Seen.Expect("Red", {"Instance.PostLoadMap Yard", "Seat.PostActorCreated", "Seat.OnRep_Pawn set", "Seat.BeginPlay",
                         "Seat.Welcome Red"});
     Seen.Expect("Red", {"Hero.BeginPlay Red"});

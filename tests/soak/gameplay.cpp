@@ -64,8 +64,7 @@ void Gameplay::Act() {
         {&Gameplay::CallServer, 5, false},
     }};
 
-    Objects.clear();
-    for (const auto& [Id, Each] : detail::StateOf(Match.Server()).ObjectsById) Objects.push_back(Each);
+    Objects = detail::StateOf(Match.Server()).Objects.GetAll();
     std::ranges::sort(Objects, {}, &Object::GetId);
 
     int Roll = Below(100); // The weights are percentages.

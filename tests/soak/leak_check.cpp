@@ -31,7 +31,7 @@ void LeakCheck::Allow(double Canary) {
 
 void LeakCheck::Allow(const detail::Sight& Viewer) {
     const int Team = Cast<Player>(&Viewer.GetViewer())->Team;
-    for (const auto& [Id, Each] : detail::StateOf(*Viewer.GetViewer().GetWorld()).ObjectsById) {
+    for (const Object* Each : detail::StateOf(*Viewer.GetViewer().GetWorld()).Objects.GetAll()) {
         const auto* Common = Viewer.Sees(*Each) ? dynamic_cast<const Subject*>(Each) : nullptr;
         if (!Common) continue;
         const bool Owns = Viewer.Owns(*Each);

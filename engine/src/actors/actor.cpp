@@ -10,19 +10,7 @@ namespace troupe {
 using detail::ActorPhase;
 using detail::Lifecycle;
 using detail::MayChange;
-using detail::Restructure;
 using detail::StateOf;
-
-namespace {
-
-void SetPartner(Actor& Target, const Actor& Partner, bool Linked) {
-    auto& Partners = detail::ActorStateOf(Target).EnsureExtras().Partners;
-    std::erase_if(Partners, [&](const detail::AnyRef& Each) { return !Each.Resolve() || Each.Resolve() == &Partner; });
-    if (Linked) Partners.emplace_back(&Partner);
-    detail::NoteRestructured(Target);
-}
-
-} // namespace
 
 Actor::Actor() {
     ObjectData.Form = detail::ObjectKind::Actor;
@@ -68,6 +56,7 @@ bool Actor::SetRootComponent(SceneComponent* NewRoot) {
     const SceneComponent* Parent = NewRoot->GetAttachParent();
     if (Parent && Parent->GetOwner() == this) NewRoot->DetachFromComponent();
     RootComponent = NewRoot;
+    detail::NoteRestructured(*this);
     if (GetWorld()) NewRoot->SetIsReplicated(true);
     return true;
 }
@@ -125,41 +114,6 @@ TickNumber Actor::GetServerTick() const {
     if (!GetWorld()) return 0;
     const detail::WorldState& Home = StateOf(*GetWorld());
     return HasAuthority() ? Home.ServerTick : std::max(ActorData.RecordTick, Home.CompleteTick);
-}
-
-void Actor::SetVisibleByDefault(bool Visible) {
-    if (ActorData.VisibleByDefault == Visible || !MayChange(*this, "SetVisibleByDefault")) return;
-    Restructure(*this, [&] { ActorData.VisibleByDefault = Visible; });
-}
-
-void Actor::SetVisibleTo(const Actor& Viewer, bool Visible) {
-    if (!MayChange(*this, "SetVisibleTo")) return;
-    Restructure(*this, [&] {
-        auto& Named = ActorData.EnsureExtras().VisibleTo;
-        std::erase_if(Named,
-                      [&](const auto& Each) { return !Each.first.Resolve() || Each.first.Resolve() == &Viewer; });
-        Named.emplace_back(detail::AnyRef{&Viewer}, Visible);
-    });
-}
-
-void Actor::SetOnlyRelevantToOwner(bool OnlyOwner) {
-    if (ActorData.OnlyRelevantToOwner == OnlyOwner || !MayChange(*this, "SetOnlyRelevantToOwner")) return;
-    Restructure(*this, [&] { ActorData.OnlyRelevantToOwner = OnlyOwner; });
-}
-
-void Actor::ReplicateWith(Actor& Partner) {
-    if (&Partner == this || !MayChange(*this, "ReplicateWith")) return;
-    if (Partner.GetWorld() != GetWorld()) {
-        detail::Refuse(*this, "ReplicateWith refused, because the partner is in another world");
-        return;
-    }
-    SetPartner(*this, Partner, true);
-    SetPartner(Partner, *this, true);
-}
-
-void Actor::StopReplicatingWith(Actor& Partner) {
-    SetPartner(*this, Partner, false);
-    SetPartner(Partner, *this, false);
 }
 
 void Actor::TearOff() {

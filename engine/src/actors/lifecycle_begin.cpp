@@ -18,21 +18,22 @@ ObjectId TakeIds(WorldState& Home, ObjectId Wanted, std::uint64_t Count) {
     return Wanted;
 }
 
-void DropDeclarations(ObjectState& State) {
+void DropConstructionNotes(ObjectState& State) {
     ObjectExtras* Extras = State.Extras.get();
     if (!Extras) return;
     Extras->Declarations = std::vector<Declaration>{};
-    if (!Extras->VisibleIf && Extras->Observers.empty()) State.Extras.reset();
+    const bool HasOwnName = State.StaticOrdinal == 0 && !Extras->Name.empty();
+    if (!Extras->VisibleIf && Extras->Observers.empty() && !HasOwnName) State.Extras.reset();
 }
 
 void Join(World& Home, Object& Part, ObjectId Id) {
     ObjectState& State = StateOf(Part);
     State.Home = &Home;
-    State.Described = Home.GetClasses().FindByTag(State.Native->Tag);
+    State.Described = Home.GetClasses().FindByTag(NativeOf(Part).Tag);
     State.Id = Id;
     State.Self.Retarget(&Part);
-    DropDeclarations(State);
-    StateOf(Home).ObjectsById[Id] = &Part;
+    DropConstructionNotes(State);
+    StateOf(Home).Objects.Add(Part);
 }
 
 bool ClassDeclaresReplication(const Object& Part) { return Part.GetClass().DeclaresReplication(); }
@@ -66,7 +67,7 @@ void Lifecycle::Enter(World& Home, Actor& Target, ObjectId Id) {
 
     // The class counts, because a returning actor may have lost static parts.
     std::uint64_t StaticCount = 0;
-    const Class& Described = *State.Classes.FindByTag(StateOf(Target).Native->Tag);
+    const Class& Described = *State.Classes.FindByTag(NativeOf(Target).Tag);
     ForEachInTree(*Described.GetDefaultObject(), [&StaticCount](const Object&) { ++StaticCount; });
     const ObjectId First = TakeIds(State, Id, StaticCount);
     ForEachInTree(Target, [&](Object& Part) {
@@ -200,8 +201,8 @@ void Lifecycle::PostNetInit(Actor& Target) {
 }
 
 void Lifecycle::TearOffReplica(Actor& Target) {
-    if (Target.IsBeingDestroyed() || std::exchange(Target.ActorData.TornOff, true)) return;
-    Target.ActorData.OffTheNet = true;
+    if (Target.IsBeingDestroyed() || Target.IsTornOff()) return;
+    Target.ActorData.TornOff = Target.ActorData.OffTheNet = true;
     ForEachInTree(Target, [](Object& Part) { StateOf(Part).IsReplica = false; });
     Target.TornOff();
     Target.FollowOwnership();

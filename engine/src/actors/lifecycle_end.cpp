@@ -1,7 +1,7 @@
 #include "actors/lifecycle.h"
 #include "actors/ownership.h"
 #include "objects/changes.h"
-#include "objects/object_tree.h"
+#include "objects/member_marks.h"
 #include "world/world_state.h"
 
 #include <algorithm>
@@ -56,11 +56,10 @@ void ReleaseOwned(Actor& Owner) {
 
 /// From here on neither a Ref nor an id finds anything in the tree.
 void Forget(Object& Root) {
-    auto& ById = StateOf(*Root.GetWorld()).ObjectsById;
-    ForEachInTree(Root, [&ById](Object& Each) {
+    ObjectIndex& Objects = StateOf(*Root.GetWorld()).Objects;
+    ForEachInTree(Root, [&Objects](Object& Each) {
         StateOf(Each).Self.Retarget(nullptr);
-        if (const auto Found = ById.find(Each.GetId()); Found != ById.end() && Found->second == &Each)
-            ById.erase(Found);
+        Objects.Remove(Each);
     });
 }
 
@@ -81,10 +80,24 @@ void Bury(Object& Root) {
     if (IsActor(Root)) StateOf(*Root.GetWorld()).Graveyard.push_back(TakeOut(static_cast<Actor&>(Root)));
 }
 
+bool ReplicatesWithActor(const Object& Part) {
+    return !Part.GetOuter() || (Part.GetIsReplicated() && ReplicatesWithActor(*Part.GetOuter()));
+}
+
+/// Every client builds the static parts for itself, so each must hear of their end, however late it comes.
+void NoteDestroyedStatics(const Object& Part) {
+    ForEachInTree(Part, [](const Object& Each) {
+        const std::uint16_t Ordinal = StateOf(Each).StaticOrdinal;
+        if (Ordinal == 0 || !ReplicatesWithActor(Each)) return;
+        ActorStateOf(*Each.GetActor()).EnsureExtras().DestroyedParts.push_back(Ordinal);
+    });
+}
+
 void LeaveOuter(Object& Part) {
     auto& Siblings = StateOf(*Part.GetOuter()).Children;
     const auto Held = std::ranges::find(Siblings, &Part, &std::unique_ptr<Object>::get);
     if (Held == Siblings.end()) return;
+    NoteDestroyedStatics(Part);
     StateOf(*Part.GetWorld()).Graveyard.push_back(std::move(*Held));
     Siblings.erase(Held);
     NoteRestructured(Part);
@@ -147,8 +160,9 @@ void Lifecycle::RemoveTogether(std::span<const Departure> Leavers) {
 
 void Lifecycle::EndPlayWithin(Object& Root, EndPlayReason Reason) {
     Actor& Host = *Root.GetActor();
-    const bool ActorEnds = IsActor(Root) && std::exchange(Host.ActorData.OwesEndPlay, false);
+    const bool ActorEnds = IsActor(Root) && Host.ActorData.OwesEndPlay;
     if (IsActor(Root)) {
+        Host.ActorData.OwesEndPlay = false;
         Host.ActorData.Phase = ActorPhase::Ended;
         TickScheduler::SetPlaying(Host.PrimaryActorTick, false);
     }
@@ -226,8 +240,8 @@ std::unique_ptr<Actor> Lifecycle::FinishSettingAside(Actor& Target) {
         ObjectState& State = StateOf(Each);
         State.Home = nullptr;
         State.Leaving = State.Unlinked = State.InJournal = false;
-        State.Written.Clear();
-        State.Remembered.Clear();
+        WrittenMembers::Clear(Each);
+        RememberedMembers::Clear(Each);
     });
     ActorState& State = Target.ActorData;
     State.Phase = ActorPhase::Created;

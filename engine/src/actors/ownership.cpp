@@ -40,6 +40,11 @@ void Actor::SetOwner(Actor* NewOwner) {
     SpreadOwnership();
 }
 
+void Actor::SetInstigator(Actor* NewInstigator) {
+    InstigatorRef = NewInstigator;
+    detail::NoteRestructured(*this);
+}
+
 bool Actor::IsLocallyOwned() const {
     // A client may lack a replica's owners, so the server's word on the nearest replica decides.
     const Actor* Decider = this;
@@ -61,7 +66,8 @@ void Actor::FollowOwnership() {
         const bool HasOwnNotify = Each != this && StateOf(*Each).IsReplica;
         if (HasOwnNotify || State.Phase < ActorPhase::Initialized || Each->IsBeingDestroyed()) continue;
         const bool Owned = Each->IsLocallyOwned();
-        if (std::exchange(State.KnownLocallyOwned, Owned) == Owned) continue;
+        if (State.KnownLocallyOwned == Owned) continue;
+        State.KnownLocallyOwned = Owned;
         if (Owned) {
             Each->OnGainedOwnership();
         } else {

@@ -64,11 +64,11 @@ Transform SceneComponent::RelativeFor(const Transform& InWorld) const {
 void SceneComponent::SetWorldTransform(const Transform& InWorld) { SetRelativeTransform(RelativeFor(InWorld)); }
 
 void SceneComponent::SetWorldLocation(glm::vec3 Location) {
-    RelativeLocation = RelativeFor({.Location = Location}).Location;
+    RelativeLocation = AttachParent ? RelativeFor({.Location = Location}).Location : Location;
 }
 
 void SceneComponent::SetWorldRotation(glm::quat Rotation) {
-    RelativeRotation = RelativeFor({.Rotation = Rotation}).Rotation;
+    RelativeRotation = AttachParent ? RelativeFor({.Rotation = Rotation}).Rotation : Rotation;
 }
 
 void SceneComponent::SetAbsolute(bool Location, bool Rotation, bool Scale) {
@@ -108,6 +108,7 @@ void SceneComponent::ChangeParent(SceneComponent* Parent, AttachmentRules Rules)
     const Transform InWorld = GetWorldTransform();
     AttachParent = Parent;
     TellParent();
+    detail::NoteRestructured(*this);
     // In the order of AttachmentRule.
     const std::array ByRule{GetRelativeTransform(), RelativeFor(InWorld), Transform{}};
     const auto By = [&ByRule](AttachmentRule Rule) { return ByRule.at(static_cast<std::size_t>(Rule)); };

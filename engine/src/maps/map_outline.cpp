@@ -24,7 +24,7 @@ std::uint64_t MapOutline::AddActor(const Class& Described, const toml::node* Nam
 }
 
 const Class& MapOutline::GetClass(std::uint64_t Offset) const {
-    return *Classes.FindByTag(StateOf(GetDefault(Offset)).Native->Tag);
+    return *Classes.FindByTag(NativeOf(GetDefault(Offset)).Tag);
 }
 
 std::optional<std::uint64_t> MapOutline::FindPart(std::uint64_t Relative, const Object* Part) const {

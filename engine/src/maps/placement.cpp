@@ -10,7 +10,7 @@ namespace troupe::detail {
 Actor& CreatePlacedActor(World& Home, const Map& Loaded, std::size_t Index, ObjectId FirstId) {
     const Placement& Placed = Loaded.Actors[Index];
     Actor& Created = Lifecycle::CreateActor(Home, *Placed.Described, StaticId(FirstId, Placed.IdOffset));
-    StateOf(Created).Name = Placed.Name;
+    EnsureExtras(Created).Name = Placed.Name;
     ActorStateOf(Created).Placement = static_cast<std::uint32_t>(Index);
     return Created;
 }

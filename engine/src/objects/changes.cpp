@@ -37,7 +37,8 @@ void NoteRestructured(Object& Part) {
     WorldState* Home = FindNetworkedWorld(Part);
     if (!Home || Home->Mode == NetMode::Client) return;
     ActorState& Host = ActorStateOf(*Part.GetActor());
-    if (Host.Phase < ActorPhase::Constructing || std::exchange(Host.Restructured, true)) return;
+    if (Host.Phase < ActorPhase::Constructing || Host.Restructured) return;
+    Host.Restructured = true;
     Home->Changes.Restructured.emplace_back(Part.GetActor());
 }
 

@@ -111,7 +111,7 @@ Result<> CheckLayout(const Object& Sample, std::span<const MemberInfo> Members) 
     }
     const std::size_t Before = AddressOf(&Sample) - AddressOf(dynamic_cast<const void*>(&Sample));
     for (const MemberInfo& Each : Members) {
-        if (Each.Offset >= StateOf(Sample).Native->Size - Before || Each.Offset > detail::Member::MaxOffset) {
+        if (Each.Offset >= detail::NativeOf(Sample).Size - Before || Each.Offset > detail::Member::MaxOffset) {
             return Fail(fmt::format("{} is not directly inside its object; make it a plain data member, within the "
                                     "object's first MiB",
                                     Each.Name));
@@ -153,7 +153,7 @@ Result<> CheckMember(const Object& Sample, const MemberInfo& Info, const ClassRe
 
 /// Static parts are checked again within their outer, whose constructor may have changed their defaults.
 Result<> CheckMembers(const Object& Sample, const std::string& Path, const ClassRegistry& Classes) {
-    for (const MemberInfo& Info : Classes.FindByTag(StateOf(Sample).Native->Tag)->GetMembers()) {
+    for (const MemberInfo& Info : Classes.FindByTag(detail::NativeOf(Sample).Tag)->GetMembers()) {
         if (const Result<> Checked = CheckMember(Sample, Info, Classes); !Checked) {
             return Fail(fmt::format("{}.{}: {}", Path, Info.Name, Checked.error()));
         }

@@ -25,7 +25,7 @@ bool Resolve(Object& Part, const std::function<bool(const Object&)>& DeclaresRep
 
 std::unique_ptr<Object> Construct(const NativeClass& Native) {
     std::unique_ptr<Object> Made = Native.Construct();
-    StateOf(*Made).Native = &Native;
+    EnsureExtras(*Made).Native = &Native;
     std::uint16_t Ordinal = 0;
     ForEachInTree(*Made, [&Ordinal](Object& Part) { StateOf(Part).StaticOrdinal = Ordinal++; });
     return Made;
@@ -53,7 +53,7 @@ Result<const Class*> FindUsable(const ClassRegistry& Classes, const NativeClass*
     if (!Found->GetDefaultObject()) return Fail(fmt::format("{} is abstract; choose a subclass", Found->GetName()));
     if (!Found->GetMistake().empty()) return Fail(Found->GetMistake());
     for (const auto& Part : StateOf(*Found->GetDefaultObject()).Children) {
-        if (const auto Usable = FindUsable(Classes, StateOf(*Part).Native); !Usable) {
+        if (const auto Usable = FindUsable(Classes, &NativeOf(*Part)); !Usable) {
             return Fail(fmt::format("{}.{}: {}", Found->GetName(), Part->GetName(), Usable.error()));
         }
     }

@@ -1,7 +1,7 @@
 #include "actors/lifecycle.h"
 #include "objects/calls.h"
 #include "objects/changes.h"
-#include "objects/object_tree.h"
+#include "objects/member_marks.h"
 #include "values/values.h"
 #include "world/world_state.h"
 
@@ -16,8 +16,9 @@ void NoteWritten(Object& Owner, std::size_t Index) {
     WorldState& Home = StateOf(*Owner.GetWorld());
     if (!Home.Sink || Home.Mode == NetMode::Client) return;
     ObjectState& State = StateOf(Owner);
-    State.Written.Insert(Index);
-    if (!std::exchange(State.InJournal, true)) Home.Changes.Written.emplace_back(&Owner);
+    WrittenMembers::Set(Owner, Index, true);
+    if (!State.InJournal) Home.Changes.Written.emplace_back(&Owner);
+    State.InJournal = true;
 }
 
 bool BeginWriteOnClient(Object& Owner, const MemberInfo& Info) {

@@ -1,6 +1,6 @@
 #include "actors/lifecycle.h"
 #include "objects/changes.h"
-#include "objects/object_tree.h"
+#include "objects/member_marks.h"
 #include "values/values.h"
 #include "world/world_state.h"
 
@@ -58,7 +58,8 @@ void Lifecycle::RememberOld(Object& Target, const MemberInfo& Member, bool EvenI
     const bool Notified = RunsNotifies(Home, Member);
     if (!Notified && !IsObserved(Target, Member.Index)) return;
 
-    if (StateOf(Target).Remembered.Insert(Member.Index)) {
+    if (!RememberedMembers::Contains(Target, Member.Index)) {
+        RememberedMembers::Set(Target, Member.Index, true);
         // Observers keep what they saw themselves.
         Box Old = Notified ? Clone(*Member.ValueType, Member.In(Target)) : nullptr;
         const bool HadTarget = Old && Member.ValueType->Form == Kind::Reference && LoadReference(Old.get());
@@ -74,7 +75,7 @@ void Lifecycle::RememberOld(Object& Target, const MemberInfo& Member, bool EvenI
 
 bool Lifecycle::Notify(Object& Target, const PendingNotify& Pending) {
     // From here on a write, even by these callbacks, belongs to the next round.
-    StateOf(Target).Remembered.Erase(Pending.Index);
+    RememberedMembers::Set(Target, Pending.Index, false);
     const MemberInfo& Member = Target.GetClass().GetMembers()[Pending.Index];
     const bool Runs = Pending.Old && (Pending.EvenIfEqual || HasChanged(Target, Member, Pending));
     for (const auto& Each : Member.Notifies) {

@@ -41,6 +41,14 @@ Object::Object() { ObjectData.Self = detail::AnyRef::Anchoring(*this); }
 
 Object::~Object() { ObjectData.Self.Retarget(nullptr); }
 
+const std::string& Object::GetName() const {
+    static const std::string None;
+    if (ObjectData.Described && ObjectData.StaticOrdinal != 0) {
+        return detail::StaticPartsOf(GetActor()->GetClass())[ObjectData.StaticOrdinal]->GetName();
+    }
+    return ObjectData.Extras ? ObjectData.Extras->Name : None;
+}
+
 std::string Object::GetPath() const {
     const std::string Prefix = GetOuter() ? GetOuter()->GetPath() + "." : "";
     if (GetOuter() && !GetName().empty()) return Prefix + GetName();
@@ -108,7 +116,7 @@ Object* Object::CreateStaticChild(const detail::NativeClass& Native, std::string
     }
     if (Name.empty()) Refuse(*this, "a static part needs a name");
     Object& Part = *ObjectData.Children.emplace_back(detail::Construct(Native));
-    Part.ObjectData.Name = std::move(Name);
+    detail::EnsureExtras(Part).Name = std::move(Name);
     Part.ObjectData.Outer = this;
     if (Audience != rep::Everyone) Part.ObjectData.Audience = Audience;
     detail::ForEachInTree(Part, [this](Object& Each) { Each.ObjectData.Host = GetActor(); });

@@ -20,7 +20,12 @@ struct Observer : Binding {
 
 /// What few objects need, or none for long.
 struct ObjectExtras {
-    std::vector<Declaration> Declarations; ///< Only until the object joins a world.
+    // Only until the object joins a world.
+    const NativeClass* Native = nullptr;
+    std::vector<Declaration> Declarations;
+
+    std::string Name;                           ///< A static part in a world has that of its default object instead.
+    std::array<std::vector<bool>, 2> MoreMarks; ///< For the members that ObjectState::Marks has no room for.
     std::function<bool(const Actor& Viewer)> VisibleIf;
     std::vector<std::shared_ptr<Observer>> Observers;
     std::string Mistake; ///< A constructor has no log, so its first misuse waits here for registration to report.
@@ -30,6 +35,12 @@ inline ObjectExtras& EnsureExtras(Object& Target) {
     auto& Extras = StateOf(Target).Extras;
     if (!Extras) Extras = std::make_unique<ObjectExtras>();
     return *Extras;
+}
+
+/// Good from the end of its construction.
+inline const NativeClass& NativeOf(const Object& Target) {
+    const ObjectState& State = StateOf(Target);
+    return State.Described ? State.Described->GetNative() : *State.Extras->Native;
 }
 
 /// Visits `Root` and all under it, outers first. `Visit` must not change the tree.

@@ -72,6 +72,13 @@ std::string RepairRotation(glm::quat& Rotation) {
     return fmt::format("a rotation has the length {}, not 1", Length);
 }
 
+/// Spares the commonest write, a location, the walk through its elements.
+bool IsFiniteVector(const Type& Described, const void* Value) {
+    if (Described.Inner->Form != Kind::Real || Described.Inner->Size != sizeof(float)) return false;
+    const std::span Parts{static_cast<const float*>(Value), Described.Size / sizeof(float)};
+    return std::ranges::all_of(Parts, [](float Each) { return std::isfinite(Each); });
+}
+
 std::string RepairElements(const Type& Described, void* Value, const Limits& Bounds) {
     std::string First;
     if (!CanNeedRepair(*Described.Inner, Bounds)) return First;
@@ -141,6 +148,8 @@ std::string Repair(const Type& Described, void* Value, const Limits& Bounds) {
     case Kind::Text: return RepairText(*static_cast<std::string*>(Value));
     case Kind::Rotation: return RepairRotation(*static_cast<glm::quat*>(Value));
     case Kind::Vector:
+        if (!Bounds.Range && IsFiniteVector(Described, Value)) return {};
+        return RepairElements(Described, Value, Bounds);
     case Kind::Optional:
     case Kind::List: return RepairElements(Described, Value, Bounds);
     case Kind::Struct: return RepairFields(Described, Value, Bounds);

@@ -24,8 +24,17 @@ TickFunction* FunctionOf(const detail::AnyRef& Holder) {
 
 } // namespace
 
+TickFunction::Progress& TickFunction::EnsureProgress() {
+    if (!Kept) Kept = std::make_unique<Progress>();
+    return *Kept;
+}
+
+std::span<const detail::AnyRef> TickFunction::GetPrerequisites() const {
+    return Kept ? std::span{Kept->Prerequisites} : std::span<detail::AnyRef>{};
+}
+
 void TickFunction::SetEnabled(bool Enable) {
-    if (Enable && !IsEnabled()) Waited = Seconds{0};
+    if (Enable && !IsEnabled() && Kept) Kept->Waited = Seconds{0};
     Chosen = true;
     Enabled = Enable;
     TickScheduler::Enlist(*this);
@@ -40,18 +49,19 @@ bool TickFunction::AddPrerequisite(const TickFunction& First) {
             Target, fmt::format("ticking after {} refused, because it would make a cycle", First.Target.GetPath()));
     }
     RemovePrerequisite(First);
-    Prerequisites.emplace_back(&First.Target);
+    EnsureProgress().Prerequisites.emplace_back(&First.Target);
     return true;
 }
 
 void TickFunction::RemovePrerequisite(const TickFunction& First) {
-    std::erase_if(Prerequisites,
+    if (!Kept) return;
+    std::erase_if(Kept->Prerequisites,
                   [&First](const detail::AnyRef& Each) { return !Each.Resolve() || Each.Resolve() == &First.Target; });
 }
 
 void TickScheduler::SetPlaying(TickFunction& Function, bool Playing) {
     Function.Playing = Playing;
-    Function.Waited = Seconds{0};
+    if (Function.Kept) Function.Kept->Waited = Seconds{0};
     Enlist(Function);
 }
 
@@ -79,7 +89,7 @@ void TickScheduler::Plan() {
 void TickScheduler::Place(TickFunction& Function) {
     if (std::exchange(Function.Placed, true)) return;
     Function.PlacedIn = Function.Group;
-    for (const AnyRef& Each : Function.Prerequisites) {
+    for (const AnyRef& Each : Function.GetPrerequisites()) {
         TickFunction* First = FunctionOf(Each);
         if (!First || !First->Listed) continue;
         Place(*First);
@@ -93,9 +103,10 @@ void TickScheduler::Run(TickGroup Group, Seconds Delta) {
         if (!Each.Target.Resolve()) continue;
         TickFunction& Function = *Each.Function;
         if (!Function.Playing || !Function.IsEnabled()) continue;
-        Function.Waited += Delta;
-        if (Function.Waited + Tolerance < Function.Interval) continue;
-        Lifecycle::Tick(Function.Target, std::exchange(Function.Waited, Seconds{0}));
+        Seconds& Waited = Function.EnsureProgress().Waited;
+        Waited += Delta;
+        if (Waited + Tolerance < Function.Interval) continue;
+        Lifecycle::Tick(Function.Target, std::exchange(Waited, Seconds{0}));
     }
 }
 
@@ -105,7 +116,7 @@ bool TickScheduler::DependsOn(const TickFunction& Later, const TickFunction& Ear
     while (!Open.empty()) {
         const TickFunction* At = Open.back();
         Open.pop_back();
-        for (const AnyRef& Each : At->Prerequisites) {
+        for (const AnyRef& Each : At->GetPrerequisites()) {
             const TickFunction* First = FunctionOf(Each);
             if (First && Seen.insert(First).second) Open.push_back(First);
         }

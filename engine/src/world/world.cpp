@@ -38,10 +38,7 @@ World::~World() {
     Lifecycle::FreeDestroyed(*this);
 }
 
-Object* World::FindObject(ObjectId Id) const {
-    const auto Found = Data->ObjectsById.find(Id);
-    return Found == Data->ObjectsById.end() ? nullptr : Found->second;
-}
+Object* World::FindObject(ObjectId Id) const { return Data->Objects.Find(Id); }
 
 void World::BeginPlay() {
     if (std::exchange(Data->BegunPlay, true)) return;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "world/net_sink.h"
+#include "world/object_index.h"
 #include "world/tick_scheduler.h"
 
 #include <troupe/engine/world.h>
@@ -12,7 +13,7 @@
 namespace troupe::detail {
 
 /// What the authority changed since the sink last looked. It is kept only on a server with a sink, which empties it
-/// and clears the flags that prevent repeats: ObjectState::InJournal and Written, and ActorState::Restructured.
+/// and clears the flags that prevent repeats: ObjectState::InJournal, WrittenMembers and ActorState::Restructured.
 struct Journal {
     /// Objects of which a replicated property was written.
     std::vector<Ref<Object>> Written;
@@ -76,7 +77,7 @@ struct WorldState {
     bool TearingDown = false;
 
     std::unordered_map<const Class*, std::vector<std::unique_ptr<Actor>>> ActorsByClass;
-    std::unordered_map<ObjectId, Object*> ObjectsById;
+    ObjectIndex Objects;
     std::vector<std::unique_ptr<Object>> Graveyard;
 
     Journal Changes;

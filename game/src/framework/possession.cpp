@@ -32,7 +32,10 @@ void Pawn::OnFrameworkEvent(FrameworkEvent Event) {
 PlayerController::PlayerController() {
     SetIsReplicated(true);
     SetOnlyRelevantToOwner(true);
+    SetNetPriority(3);
 }
+
+Actor* PlayerController::GetViewTarget() const { return Seat.ViewTarget ? Seat.ViewTarget.Get() : GetPawn(); }
 
 bool Controller::IsLocalController() const {
     // A client has no controller but its own.

@@ -44,6 +44,7 @@ void GameSettings::Describe(StructFields<GameSettings>& Fields) {
         .Add("MaxPlayers", &GameSettings::MaxPlayers, Count)
         .Add("MaxSpectators", &GameSettings::MaxSpectators, Count)
         .Add("BytesPerSecond", &GameSettings::BytesPerSecond, Count)
+        .Add("CullMargin", &GameSettings::CullMargin, rep::Range{0, 1e6})
         .Add("BanFile", &GameSettings::BanFile)
         .Add("ConnectTimeout", &GameSettings::ConnectTimeout, rep::Range{0.1, Year})
         .Add("LoginTimeout", &GameSettings::LoginTimeout, rep::Range{0.1, Year})

@@ -83,10 +83,10 @@ void InitialValues::Follow(const Sight& Player) {
         const Object* Each = Home.FindObject(Entry.first);
         return !Each || !Player.Sees(*Each) || Each->GetActor()->GetId() != Entry.second.Host;
     });
-    for (const auto& [Id, Each] : StateOf(Home).ObjectsById) {
+    for (const Object* Each : StateOf(Home).Objects.GetAll()) {
         if (std::ranges::find(Concerned, &Each->GetClass()) == Concerned.end() || !Player.Sees(*Each)) continue;
         const auto Members = Each->GetClass().GetMembers();
-        const auto [Entry, IsNew] = Kept.try_emplace(Id, Arrival{Each->GetActor()->GetId(), {}});
+        const auto [Entry, IsNew] = Kept.try_emplace(Each->GetId(), Arrival{Each->GetActor()->GetId(), {}});
         Entry->second.Values.resize(Members.size());
         for (const MemberInfo& Member : Members) {
             Box& Value = Entry->second.Values[Member.Index];

@@ -39,13 +39,13 @@ public:
     /// `AddValues` flattens each object for which `Includes` is true.
     template <class Test, class Adder>
     View Build(const Test& Includes, const Adder& AddValues) {
-        Out.Objects.reserve(StateOf(Home).ObjectsById.size());
-        for (const auto& [Id, Each] : StateOf(Home).ObjectsById) {
+        for (const Object* Each : StateOf(Home).Objects.GetAll()) {
             if (!Includes(*Each)) continue;
             const std::size_t First = Out.Values.size();
             const bool IsLocal = Player ? !Each->GetIsReplicated() : !StateOf(*Each).IsReplica;
             Host = Each->GetActor()->GetId();
             AddValues(*Each);
+            const ObjectId Id = Each->GetId();
             Out.Objects.push_back(
                 {Id, IdOf(Each->GetOuter()), Host, &Each->GetClass(), IsLocal, First, Out.Values.size() - First});
         }

@@ -58,7 +58,7 @@ std::uint64_t HashClass(const Class& Described, const ClassRegistry& Classes) {
     if (!Described.GetDefaultObject()) return HashText(Text);
     for (const Object* Part : StaticPartsOf(Described)) {
         const bool IsWhole = Part == Described.GetDefaultObject();
-        const Class* PartClass = IsWhole ? &Described : Classes.FindByTag(StateOf(*Part).Native->Tag);
+        const Class* PartClass = IsWhole ? &Described : Classes.FindByTag(NativeOf(*Part).Tag);
         if (PartClass) Text += SpellDefaults(*Part, *PartClass, Classes);
     }
     return HashText(Text);

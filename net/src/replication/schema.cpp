@@ -88,7 +88,7 @@ void Schema::AddDefaults(ClassLayout& Layout) const {
     OwnParts References{Cast<Actor>(Layout.Described->GetDefaultObject())};
     for (const Object* Part : StaticPartsOf(*Layout.Described)) {
         const bool IsWhole = Layout.Parts.empty();
-        const ClassLayout& PartLayout = IsWhole ? Layout : *ByClass.at(Classes.FindByTag(StateOf(*Part).Native->Tag));
+        const ClassLayout& PartLayout = IsWhole ? Layout : *ByClass.at(Classes.FindByTag(NativeOf(*Part).Tag));
         Layout.Parts.push_back({Part, &PartLayout});
         Defaults& Values = Layout.PartDefaults.emplace_back(PartLayout.Fields.size());
         for (const PropertyLayout& Property : PartLayout.Properties) {

@@ -8,6 +8,7 @@ namespace {
 
 /// A reordered packet is late by one to three times this, so that those of the next tick overtake it.
 constexpr Seconds HoldBack{0.04};
+constexpr Seconds LongestQueue{1};
 /// Sums of ticks are inexact, and must not miss a latency that is a whole number of them.
 constexpr Seconds Tolerance{1e-7};
 
@@ -76,7 +77,7 @@ void SimulatedLink::SendDue(Seconds Now, Seconds Until) {
 }
 
 void SimulatedLink::Admit(Direction Way, Parcel Entering, Seconds Now) {
-    auto& [Dice, Counters, Doomed, Delayed] = LaneOf(Way);
+    auto& [Dice, Counters, Doomed, Delayed, BusyUntil] = LaneOf(Way);
     if (Entering.IsGoodbye) {
         const Seconds Last = Delayed.empty() ? Now : Delayed.rbegin()->first;
         Delayed.emplace(std::max(Last, Now + Conditions.Latency), std::move(Entering));
@@ -87,9 +88,13 @@ void SimulatedLink::Admit(Direction Way, Parcel Entering, Seconds Now) {
     const bool Chosen = std::erase(Doomed, Counters.Packets) != 0;
     ++Counters.Packets;
     Counters.Bytes += Entering.Packet.size();
-    if (Dice.Chance(Conditions.Loss) || Chosen) {
+    if (Dice.Chance(Conditions.Loss) || Chosen || BusyUntil > Now + LongestQueue) {
         ++Counters.Dropped;
         return;
+    }
+    if (Conditions.BytesPerSecond > 0) {
+        const Seconds Passing{static_cast<double>(Entering.Packet.size()) / Conditions.BytesPerSecond};
+        Now = BusyUntil = std::max(BusyUntil, Now) + Passing;
     }
     if (Dice.Chance(Conditions.Duplication)) Delayed.emplace(Now + PickDelay(Dice), Entering);
     Delayed.emplace(Now + PickDelay(Dice), std::move(Entering));

@@ -66,6 +66,7 @@ private:
         LinkCounters Counters;
         std::vector<std::uint64_t> Doomed; ///< Values of Counters.Packets at which a packet is lost.
         std::multimap<Seconds, Parcel> Delayed;
+        Seconds BusyUntil{0}; ///< When a thin link will have passed all that it has taken.
     };
 
     Lane& LaneOf(Direction Way) { return Lanes[static_cast<std::size_t>(Way)]; }

@@ -98,7 +98,7 @@ public:
     void SetOwner(Actor* NewOwner);
     /// The actor that is to blame for what this one does.
     Actor* GetInstigator() const { return InstigatorRef; }
-    void SetInstigator(Actor* NewInstigator) { InstigatorRef = NewInstigator; }
+    void SetInstigator(Actor* NewInstigator);
     /// Whether it belongs to a player on this machine.
     bool IsLocallyOwned() const;
 
@@ -111,12 +111,32 @@ public:
     /// The server's tick that this actor's state is from. See World::GetServerTick.
     TickNumber GetServerTick() const;
 
-    /// Whether clients see it, other than those named in SetVisibleTo.
+    /// Whether clients see it, other than its owner and those named in SetVisibleTo.
     void SetVisibleByDefault(bool Visible);
-    /// Shows it to, or hides it from, the player of this PlayerController.
+    /// Shows it to, or hides it from, the player of this PlayerController, whatever the other rules say.
     void SetVisibleTo(const Actor& Viewer, bool Visible);
     /// Hides it from all but its owner.
     void SetOnlyRelevantToOwner(bool OnlyOwner);
+    /// An actor in any groups is seen only by the players whose PlayerController is in one of them.
+    void JoinVisibilityGroup(std::string_view Group);
+    void LeaveVisibilityGroup(std::string_view Group);
+
+    /// Players see it from this far, measured in X and Y. An attached actor is seen whenever its parent is.
+    void SetNetCullDistance(float Metres);
+    float GetNetCullDistance() const { return ActorData.CullDistance; }
+    /// Players see it at any distance.
+    void SetAlwaysRelevant(bool Always);
+    /// While it has an owner, players see it whenever they see that owner.
+    void SetUseOwnerRelevancy(bool FollowOwner);
+    /// Takes the place of distance: it is asked each tick for each player's PlayerController. An empty rule ends that.
+    void SetRelevancyRule(std::function<bool(const Actor& Viewer)> IsRelevant);
+
+    /// When bytes are short, it gets this many turns for each one of an ordinary actor. A Pawn has 3.
+    void SetNetPriority(float Priority);
+    /// Sends its changes at most this many times a second; 0, the default, sends them every tick.
+    void SetNetUpdateFrequency(float PerSecond);
+    /// Sends its changes in this tick, whatever its update frequency.
+    void ForceNetUpdate();
 
     /// From now on clients hold this actor and `Partner` from one tick, even when either is held back.
     void ReplicateWith(Actor& Partner);

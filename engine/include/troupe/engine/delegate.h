@@ -66,15 +66,18 @@ public:
 
     /// Unbinds all that `Listener` bound.
     void Remove(const Object* Listener) {
-        for (const auto& Each : Slots) {
+        if (!Slots) return;
+        for (const auto& Each : *Slots) {
             if (Each->FollowsListener && Each->Listener.Resolve() == Listener) Each->Bound = false;
         }
     }
 
     /// Calls the listeners.
     void Broadcast(Args... Values) const {
-        // A copy, because a listener may change the list or destroy this delegate.
-        for (const auto& Each : std::vector{Slots}) {
+        // Held, because a listener may bind another or destroy this delegate.
+        const std::shared_ptr<const SlotList> Current = Slots;
+        if (!Current) return;
+        for (const auto& Each : *Current) {
             if (Each->IsLive()) Each->Callback(Values...);
         }
     }
@@ -84,14 +87,18 @@ private:
         std::function<void(Args...)> Callback;
     };
 
+    using SlotList = std::vector<std::shared_ptr<Slot>>;
+
     std::shared_ptr<Slot> Bind(std::function<void(Args...)> Callback) {
-        if (Slots.size() == Slots.capacity()) std::erase_if(Slots, [](const auto& Each) { return !Each->IsLive(); });
-        Slots.push_back(std::make_shared<Slot>());
-        Slots.back()->Callback = std::move(Callback);
-        return Slots.back();
+        if (Slots.use_count() != 1) Slots = std::make_shared<SlotList>(Slots ? *Slots : SlotList{});
+        if (Slots->size() == Slots->capacity()) std::erase_if(*Slots, [](const auto& Each) { return !Each->IsLive(); });
+        Slots->push_back(std::make_shared<Slot>());
+        Slots->back()->Callback = std::move(Callback);
+        return Slots->back();
     }
 
-    std::vector<std::shared_ptr<Slot>> Slots;
+    /// Null until something is bound, and copied only if it changes during a broadcast.
+    std::shared_ptr<SlotList> Slots;
 };
 
 } // namespace troupe

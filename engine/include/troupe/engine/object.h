@@ -28,7 +28,7 @@ public:
 
     ObjectId GetId() const { return ObjectData.Id; }
     /// The name from the map or from CreateDefaultSubobject; otherwise empty.
-    const std::string& GetName() const { return ObjectData.Name; }
+    const std::string& GetName() const;
     /// For messages: `Hero#12`, or `Hero#12.Label` for a part of an actor.
     std::string GetPath() const;
     /// The registered class. Not for constructors.

@@ -4,6 +4,8 @@
 #include <troupe/engine/ref.h>
 
 #include <cstdint>
+#include <memory>
+#include <span>
 #include <vector>
 
 namespace troupe {
@@ -23,11 +25,11 @@ public:
     TickFunction& operator=(const TickFunction&) = delete;
     ~TickFunction() = default;
 
+    /// The least time between two ticks, which then get the time that has passed. It may change during play.
+    Seconds Interval{0};
     bool CanEverTick = false;
     bool StartWithTickEnabled = true;
     TickGroup Group;
-    /// The least time between two ticks, which then get the time that has passed. It may change during play.
-    Seconds Interval{0};
 
     /// Turns ticking on or off. It needs CanEverTick, and starts with the first tick after BeginPlay.
     void SetEnabled(bool Enable);
@@ -40,15 +42,23 @@ public:
 private:
     friend class detail::TickScheduler;
 
-    bool Chosen = false;
-    bool Enabled = false;
-    bool Playing = false;
+    /// Only what has ticked, or has a prerequisite, needs it.
+    struct Progress {
+        Seconds Waited{0};
+        std::vector<detail::AnyRef> Prerequisites;
+    };
+
+    Progress& EnsureProgress();
+    std::span<const detail::AnyRef> GetPrerequisites() const;
+
+    bool Chosen : 1 = false;
+    bool Enabled : 1 = false;
+    bool Playing : 1 = false;
     bool Listed = false;
     bool Placed = false;
     TickGroup PlacedIn = TickGroup::PrePhysics;
     Object& Target;
-    Seconds Waited{0};
-    std::vector<detail::AnyRef> Prerequisites;
+    std::unique_ptr<Progress> Kept;
 };
 
 } // namespace troupe

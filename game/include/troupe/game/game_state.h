@@ -10,6 +10,8 @@ namespace troupe {
 /// What every machine knows of the match. A client has it before anything begins play.
 class GameStateBase : public Actor {
 public:
+    GameStateBase() { SetAlwaysRelevant(true); }
+
     /// The players, spectators and bots, in the same order on every machine.
     template <class T = PlayerState>
     std::vector<T*> GetPlayers() const {

@@ -7,6 +7,8 @@ namespace troupe {
 /// An actor that a controller can possess. It never reaches a client before its PlayerState.
 class Pawn : public Actor {
 public:
+    Pawn() { SetNetPriority(3); }
+
     /// Null if it is not possessed, and on the machines of other players.
     template <class T = Controller>
     T* GetController() const {

@@ -33,6 +33,11 @@ public:
     /// On the server, a remote player's IP address; otherwise empty.
     const std::string& GetAddress() const { return Seat.Address; }
 
+    /// On the server: the player sees what is near this actor. Null goes back to its pawn.
+    void SetViewTarget(Actor* Target) { Seat.ViewTarget = Target; }
+    /// The chosen actor or else the pawn. With neither, the player's view stays where it was.
+    Actor* GetViewTarget() const;
+
 private:
     friend class detail::Framework;
 
@@ -50,6 +55,7 @@ private:
         bool Registered = false;
         bool LoggedIn = false;
         bool HadHUD = false;
+        Ref<Actor> ViewTarget;
         Ref<HUD> Display;
         Ref<SpectatorPawn> Spectator;
     } Seat;

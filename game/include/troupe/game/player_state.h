@@ -18,6 +18,8 @@ class PlayerState : public Actor {
 public:
     static constexpr std::size_t MaxNameLength = 20;
 
+    PlayerState() { SetAlwaysRelevant(true); }
+
     Replicated<int> Score{this, "Score", 0, rep::OnRep{&PlayerState::OnRep_Score}};
 
     const std::string& GetPlayerName() const { return PlayerNameValue; }

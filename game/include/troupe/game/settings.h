@@ -21,6 +21,8 @@ struct GameSettings {
     int MaxSpectators = 2;
     /// The most that one client is sent; 0 is no limit.
     int BytesPerSecond = 100'000;
+    /// How many metres past its cull distance an actor stays in sight, so that it does not flicker at the edge.
+    float CullMargin = 5;
     /// Where bans are saved, from the working directory. Empty keeps them in memory, except that Run then uses
     /// `GAME.bans.toml`.
     std::string BanFile;

@@ -11,6 +11,8 @@ struct LinkConditions {
     double Loss = 0;        ///< The fraction that is dropped.
     double Duplication = 0; ///< The fraction that arrives twice.
     double Reordering = 0;  ///< The fraction that is held back behind later packets.
+    /// What the link can carry; 0 for no limit. Packets queue behind each other, and are lost past a second's wait.
+    double BytesPerSecond = 0;
 };
 
 /// Which way a packet travels.

@@ -1,6 +1,6 @@
 #include "replication/server/projection.h"
 
-#include "objects/object_tree.h"
+#include "objects/member_marks.h"
 #include "replication/format.h"
 
 #include <algorithm>
@@ -39,7 +39,7 @@ public:
         bool Personal = false;
         const ClassLayout& Layout = Owner.Layouts.LayoutOf(Live);
         for (const PropertyLayout& Property : Layout.Properties) {
-            if (!All && !StateOf(Live).Written.Contains(Property.Member->Index)) continue;
+            if (!All && !WrittenMembers::Contains(Live, Property.Member->Index)) continue;
             Personal |= Property.Personal;
             if (!Property.Personal) SetProperty(Live, Layout, Property, nullptr, false);
         }
@@ -120,7 +120,7 @@ private:
         const bool RefsMayDiffer = Member.ValueType->HasReferences && For.Why != Occasion::Farewell;
         // An owner's initial value may have been frozen until now.
         const bool MayDiffer = RefsMayDiffer || Member.Filter || Member.Initial == rep::InitialOrOwner ||
-                               StateOf(Live).Written.Contains(Member.Index);
+                               WrittenMembers::Contains(Live, Member.Index);
         if (MayDiffer || !Cells.HasAny(Key.Owner, Property.First, Property.End)) {
             SetProperty(Live, Owner.Layouts.LayoutOf(Live), Property, For.Stands.Controller, RefsMayDiffer);
         }
@@ -134,7 +134,7 @@ private:
         if (Given.Since == Now || (FollowsOwner && For.Stands.Owns)) return Given.Frozen = false;
         const bool LostAsOwner = FollowsOwner && For.State.WasOwner;
         if (LostAsOwner) Cells.Sweep(Live.GetId(), Property.First, Property.End, Now);
-        return Given.Frozen |= LostAsOwner || StateOf(Live).Written.Contains(Property.Member->Index);
+        return Given.Frozen |= LostAsOwner || WrittenMembers::Contains(Live, Property.Member->Index);
     }
 
     void SetProperty(const Object& Live, const ClassLayout& Layout, const PropertyLayout& Property,

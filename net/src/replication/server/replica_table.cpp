@@ -1,5 +1,6 @@
 #include "replication/server/replica_table.h"
 
+#include "objects/member_marks.h"
 #include "world/world_state.h"
 
 #include <algorithm>
@@ -37,7 +38,7 @@ void ReplicaTable::Commit() {
     RecheckReferrers();
 
     for (const auto& [Host, Each] : Written) {
-        StateOf(*Each).Written.Clear();
+        WrittenMembers::Clear(*Each);
         StateOf(*Each).InJournal = false;
     }
     for (ServerStream* Stream : Streams) Stream->View.DropSpentTies();

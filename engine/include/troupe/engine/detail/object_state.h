@@ -5,6 +5,7 @@
 #include <troupe/engine/ref.h>
 #include <troupe/engine/rep.h>
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -22,50 +23,34 @@ namespace detail {
 class Lifecycle;
 struct ObjectExtras;
 
-/// A set of a class's members. The first 64 need no allocation.
-class MemberSet {
-public:
-    /// True if it was not yet in the set.
-    bool Insert(std::size_t Index);
-    void Erase(std::size_t Index);
-    bool Contains(std::size_t Index) const;
-    void Clear();
-
-private:
-    std::uint64_t First = 0;
-    std::unique_ptr<std::vector<bool>> Rest;
-};
-
 enum class ObjectKind : std::uint8_t { Subobject, Component, Actor };
 
-/// What the engine keeps in every object.
+/// What the engine keeps in every object. A world may hold a million of these, so what is rare goes in the extras.
 struct ObjectState {
     ObjectState();
     ~ObjectState();
 
     AnyRef Self;
-    const NativeClass* Native = nullptr;
     const Class* Described = nullptr; ///< Null until the object joins a world.
     World* Home = nullptr;
     Object* Outer = nullptr;
     Actor* Host = nullptr; ///< The actor that this is, or is part of.
     ObjectId Id = ObjectId::None;
-    std::string Name;
     std::vector<std::unique_ptr<Object>> Children;
     std::unique_ptr<ObjectExtras> Extras;
 
-    MemberSet Written;    ///< Since the last frame was made.
-    MemberSet Remembered; ///< Those whose old value waits for a notify.
+    /// For each MemberMark, a bit for each of the first members.
+    std::array<std::uint32_t, 2> Marks{};
 
     /// Objects that an actor's constructor made are numbered from 1, alike on every machine. 0 for all others.
     std::uint16_t StaticOrdinal = 0;
     ObjectKind Form = ObjectKind::Subobject;
     rep::Audience Audience = rep::Everyone;
     std::optional<bool> Replicates;
-    bool IsReplica = false; ///< The server writes this object's replicated properties.
-    bool InJournal = false;
-    bool Leaving = false;
-    bool Unlinked = false; ///< So far gone that it can no longer be a parent, an owner or the target of a call.
+    bool IsReplica : 1 = false; ///< The server writes this object's replicated properties.
+    bool InJournal : 1 = false;
+    bool Leaving : 1 = false;
+    bool Unlinked : 1 = false; ///< So far gone that it can no longer be a parent, an owner or the target of a call.
 };
 
 inline ObjectState& StateOf(Object& Target);
@@ -80,7 +65,7 @@ public:
     std::vector<Object*> Get(const Object& Target, Test StillPoints) const;
 
 private:
-    std::vector<AnyRef> Sources;
+    std::unique_ptr<std::vector<AnyRef>> Sources;
 };
 
 } // namespace detail
