@@ -1,6 +1,7 @@
 #include "run/bots.h"
 
 #include "instance/instance_access.h"
+#include "run/key_commands.h"
 #include "run/stop_signals.h"
 #include "run/tick_schedule.h"
 
@@ -23,7 +24,7 @@ public:
 
     Result<> Play() {
         const Seconds End = Given.Duration ? Began + *Given.Duration : Seconds::max();
-        while (!StopSignals::HaveArrived() && ReadClock() < End) {
+        while (StopSignals::GetUrgency() == StopSignals::Urgency::None && ReadClock() < End) {
             while (Started < Bots.size() && ReadClock() >= Began + (JoinInterval * Started)) {
                 if (Result<> Outcome = StartNext(); !Outcome) return Outcome;
             }
@@ -45,7 +46,9 @@ public:
 private:
     Result<> StartNext() {
         GameInstance& Bot = *Bots[Started++];
-        Url Where{Given.Where};
+        const Result<std::string> Whole = AddSecrets(Given.Where, Given);
+        if (!Whole) return Fail(Whole.error());
+        Url Where{*Whole};
         Where.SetOption("Name", fmt::format("{}{}", Where.GetOption("Name").value_or("Bot"), Started));
         Where.SetOption("Bot", "");
         Listeners.push_back(Bot.OnNetworkFailure.Add([this, &Bot](NetworkFailure Code, const std::string& Text) {
