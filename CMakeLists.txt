@@ -3,6 +3,7 @@ project(Troupe VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "A gameplay framework wit
 
 option(TROUPE_BUILD_SAMPLES "Build the samples" ${PROJECT_IS_TOP_LEVEL})
 option(TROUPE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(TROUPE_BUILD_FRONTEND "Build troupe-sessions" ${PROJECT_IS_TOP_LEVEL})
 option(TROUPE_WERROR "Treat warnings in Troupe's own code as errors" OFF)
 
 # A project that adds Troupe as a subdirectory keeps its own tools and output folders.
@@ -31,6 +32,7 @@ find_package(tl-expected REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(CLI11 REQUIRED)
+find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(ENet REQUIRED IMPORTED_TARGET libenet)
 pkg_check_modules(Sodium REQUIRED IMPORTED_TARGET libsodium)

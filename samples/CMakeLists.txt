@@ -2,6 +2,9 @@ find_package(nlohmann_json REQUIRED)
 
 # Each folder is one program. The samples see only the public headers, as any game does.
 add_custom_target(troupe_samples)
+if(TARGET troupe-sessions)
+    add_dependencies(troupe_samples troupe-sessions)
+endif()
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.cpp)
 list(FILTER sources EXCLUDE REGEX "^arena/")
 foreach(source IN LISTS sources)

@@ -1,6 +1,5 @@
 find_package(Catch2 REQUIRED)
 find_package(nlohmann_json REQUIRED)
-find_package(Threads REQUIRED)
 include(${Catch2_DIR}/Catch.cmake)
 
 # Optimising assertions costs more time than it saves. The libraries under test stay as the preset has them.
@@ -24,6 +23,7 @@ endif()
 # and link nothing above it.
 set(engine_libraries troupe_engine_internals)
 set(files_libraries troupe_engine_internals)
+set(threads_libraries fmt::fmt glm::glm tl::expected spdlog::spdlog PkgConfig::ENet)
 set(wire_libraries troupe_net_internals)
 set(replication_libraries troupe::testing)
 set(arena_libraries troupe::testing arena_game)
@@ -71,6 +71,13 @@ if(TARGET programs_tests)
     target_compile_definitions(programs_tests PRIVATE TROUPE_BIN_DIR="$<TARGET_FILE_DIR:programs_tests>")
     add_dependencies(programs_tests troupe_samples)
 endif()
+
+# The threaded code is compiled into its tests, so that the tsan preset need not build whole layers.
+foreach(source IN ITEMS engine/src/base/log.cpp engine/src/base/text.cpp net/src/services/log_history.cpp
+        net/src/udp/udp_socket.cpp net/src/udp/udp_threads.cpp)
+    target_sources(threads_tests PRIVATE ../${source})
+endforeach()
+target_include_directories(threads_tests PRIVATE ../engine/include ../engine/src ../net/include ../net/src)
 
 foreach(demo IN ITEMS lobby logins components compare_states)
     add_test(NAME demos/${demo}
