@@ -36,6 +36,7 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(ENet REQUIRED IMPORTED_TARGET libenet)
 pkg_check_modules(Sodium REQUIRED IMPORTED_TARGET libsodium)
+pkg_check_modules(Zstd REQUIRED IMPORTED_TARGET libzstd)
 
 # The warnings and definitions of every target here. A game that links Troupe inherits none of them.
 function(troupe_set_options target)

@@ -25,8 +25,8 @@ endforeach()
 
 add_subdirectory(arena)
 
-# The benchmark's floor runs on the bare transport.
-target_link_libraries(crowd PRIVATE troupe_net_internals)
+# The benchmark's floor is ENet alone.
+target_link_libraries(bench PRIVATE PkgConfig::ENet)
 
 # A program looks for assets/ beside its own folder.
 if(NOT PROJECT_BINARY_DIR STREQUAL PROJECT_SOURCE_DIR)

@@ -84,3 +84,7 @@ foreach(demo IN ITEMS lobby logins components compare_states)
         COMMAND ${PROJECT_SOURCE_DIR}/samples/demo.sh $<TARGET_FILE_DIR:compare_states> ${demo})
     set_tests_properties(demos/${demo} PROPERTIES LABELS demos TIMEOUT 120)
 endforeach()
+
+add_test(NAME "bench/every client of each small workload ends with the server's state" COMMAND bench --small)
+set_tests_properties("bench/every client of each small workload ends with the server's state"
+    PROPERTIES LABELS bench TIMEOUT 300)

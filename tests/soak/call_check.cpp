@@ -79,7 +79,7 @@ void CallCheck::OnClientsCall(CallKind Kind, const Object& Target, int Serial, c
         return;
     }
     ++Report.Count().Calls;
-    if (Target.GetId() != Made->Target || !Caller || !detail::Sight{*Caller}.Owns(Target)) {
+    if (Target.GetId() != Made->Target || !Caller || !detail::Sight{*Caller, {}}.Owns(Target)) {
         Report.Fail(Point::Calls, "its call {} for #{} ran on {}, which is not its own", Serial, ToNumber(Made->Target),
                     Target.GetPath());
     }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 
 namespace troupe::soak {
 namespace {
@@ -32,6 +33,7 @@ void Gameplay::Play() {
     SpawnedThisTick.clear();
     // Quiet ticks let acknowledgements catch up, and busy ones make changes meet within a tick.
     for (int Left = Dice.Chance(0.2) ? 0 : 1 + Below(Dice.Chance(0.15) ? 12 : 4); Left > 0; --Left) Act();
+    Walk();
 }
 
 void Gameplay::Act() {
@@ -40,34 +42,27 @@ void Gameplay::Act() {
         int Weight;
         bool Narrows;
     };
-    static constexpr std::array<Action, 21> Actions{{
-        {&Gameplay::WriteValue, 14, false},
-        {&Gameplay::WriteReference, 9, false},
-        {&Gameplay::EditList, 8, false},
-        {&Gameplay::WriteSecret, 8, false},
-        {&Gameplay::Displace, 3, false},
-        {&Gameplay::WriteLarge, 1, false},
-        {&Gameplay::Spawn, 6, true},
-        {&Gameplay::DestroyActor, 3, true},
-        {&Gameplay::AddPart, 6, true},
-        {&Gameplay::DestroyPart, 3, true},
-        {&Gameplay::Trade, 5, true},
-        {&Gameplay::Attach, 1, false},
-        {&Gameplay::Tie, 2, false},
-        {&Gameplay::TearOff, 1, true},
-        {&Gameplay::ChangeOwner, 4, true},
-        {&Gameplay::Possess, 1, true},
-        {&Gameplay::ChangeVisibility, 6, true},
-        {&Gameplay::ChangeCondition, 3, true},
-        {&Gameplay::ChangeTeam, 2, true},
-        {&Gameplay::CallClients, 9, false},
+    static constexpr std::array<Action, 25> Actions{{
+        {&Gameplay::WriteValue, 14, false},    {&Gameplay::WriteReference, 9, false},
+        {&Gameplay::EditList, 8, false},       {&Gameplay::WriteSecret, 8, false},
+        {&Gameplay::Displace, 5, true},        {&Gameplay::SetWalking, 4, false},
+        {&Gameplay::WriteLarge, 1, false},     {&Gameplay::Spawn, 6, true},
+        {&Gameplay::DestroyActor, 3, true},    {&Gameplay::AddPart, 6, true},
+        {&Gameplay::DestroyPart, 3, true},     {&Gameplay::Trade, 5, true},
+        {&Gameplay::Attach, 2, true},          {&Gameplay::Tie, 2, false},
+        {&Gameplay::TearOff, 1, true},         {&Gameplay::ChangeOwner, 4, true},
+        {&Gameplay::Possess, 1, true},         {&Gameplay::ChangeVisibility, 6, true},
+        {&Gameplay::ChangeRelevancy, 6, true}, {&Gameplay::ChangeGroups, 2, true},
+        {&Gameplay::ChangePace, 2, false},     {&Gameplay::ChangeCondition, 3, true},
+        {&Gameplay::ChangeTeam, 2, true},      {&Gameplay::CallClients, 9, false},
         {&Gameplay::CallServer, 5, false},
     }};
 
     Objects = detail::StateOf(Match.Server()).Objects.GetAll();
     std::ranges::sort(Objects, {}, &Object::GetId);
 
-    int Roll = Below(100); // The weights are percentages.
+    int Roll =
+        Below(std::transform_reduce(Actions.begin(), Actions.end(), 0, std::plus{}, std::mem_fn(&Action::Weight)));
     const Action& Chosen =
         *std::ranges::find_if(Actions, [&Roll](const Action& Each) { return (Roll -= Each.Weight) < 0; });
     if (Chosen.Narrows) {
@@ -219,6 +214,36 @@ void Gameplay::Displace() {
     if (auto* Stone = Cast<Pebble>(Target->GetActor())) Stone->Weight = Below(8);
 }
 
+glm::vec3 Gameplay::PickVelocity() {
+    const auto Any = [this] { return static_cast<float>(Dice.Fraction() - 0.5); };
+    return glm::vec3{Any(), Any(), 0} * (Dice.Chance(0.2) ? 6.0F : 1.0F);
+}
+
+void Gameplay::SetWalking() {
+    Actor* Target = PickProp();
+    if (!Target) return;
+    Say("start or stop the walk of", Target);
+    if (std::erase_if(Walkers, [Target](const Walker& Each) { return Each.Body == Target; }) == 0) {
+        Walkers.push_back({Target, PickVelocity()});
+    }
+}
+
+/// Steady movers are what differences are made for, and they cross cull distances both ways.
+void Gameplay::Walk() {
+    constexpr float Fence = 25;
+    std::erase_if(Walkers, [](const Walker& Each) { return !Each.Body || !Each.Body->GetRootComponent(); });
+    if (Walkers.empty()) return;
+    for (Referee& Each : Referees) Each.BeforeNarrowing();
+    for (auto& [Body, Velocity] : Walkers) {
+        SceneComponent& Root = *Body->GetRootComponent();
+        if (Dice.Chance(0.05)) continue;
+        const glm::vec3 Next = Root.GetRelativeTransform().Location + Velocity;
+        if (glm::length(Next) > Fence && glm::dot(Next, Velocity) > 0) Velocity = -Velocity;
+        Root.SetRelativeLocation(Next);
+        if (Velocity.x > 0) Root.SetRelativeRotation(glm::quat{glm::vec3{0, 0, Next.x}});
+    }
+}
+
 void Gameplay::WriteLarge() {
     auto* Target = Large ? Pick<Subject>() : nullptr;
     if (!Target) return;
@@ -234,9 +259,11 @@ void Gameplay::WriteLarge() {
 
 void Gameplay::Spawn() {
     if (Objects.size() > (Large ? 70U : 55U)) return DestroyActor();
-    const std::array<ClassRef<Actor>, 4> Classes{ClassOf<Crate>(), ClassOf<Vault>(), ClassOf<Pebble>(),
-                                                 ClassOf<Hero>()};
+    const std::array<ClassRef<Actor>, 5> Classes{ClassOf<Pebble>(), ClassOf<Crate>(), ClassOf<Vault>(),
+                                                 ClassOf<Pebble>(), ClassOf<Hero>()};
     Actor* Spawned = Match.Server().SpawnActor(Classes.at(Dice.Below(Classes.size())));
+    if (Dice.Chance(0.4)) Spawned->SetNetCullDistance(static_cast<float>(2 + Below(20)));
+    if (Dice.Chance(0.3)) Walkers.push_back({Spawned, PickVelocity()});
     Say("spawn", Spawned);
     SpawnedThisTick.push_back(Spawned->GetId());
     Recent = Spawned;
@@ -352,6 +379,48 @@ void Gameplay::ChangeVisibility() {
     }
 }
 
+void Gameplay::ChangeRelevancy() {
+    Actor* Other = Dice.Chance(0.3) ? nullptr : PickProp();
+    Actor* Target = PickProp();
+    Player* Viewer = PickPlayer();
+    if (!Target || !Viewer) return;
+    const int Which = Below(10);
+    const bool On = Dice.Chance(0.5);
+    Say(fmt::format("set relevancy {} to {} of", Which, On), Target, Other);
+    const auto IsOnFirstTeam = [](const Actor& Asked) { return Cast<Player>(&Asked)->Team == 0; };
+    switch (Which) {
+    case 0: Target->SetAlwaysRelevant(On); break;
+    case 1: Target->SetUseOwnerRelevancy(On); break;
+    case 2: Target->SetRelevancyRule(On ? IsOnFirstTeam : std::function<bool(const Actor&)>{}); break;
+    case 3: Target->SetInstigator(Other); break;
+    case 4: Viewer->SetViewTarget(Other); break;
+    default: Target->SetNetCullDistance(static_cast<float>(On ? Below(15) : 150));
+    }
+}
+
+void Gameplay::ChangeGroups() {
+    Actor* Target = Dice.Chance(0.5) ? PickPlayer() : PickProp();
+    if (!Target) return;
+    const char* Group = Dice.Chance(0.5) ? "Hall" : "Attic";
+    const bool Joins = Dice.Chance(0.6);
+    Say(fmt::format("{} {}", Joins ? "join" : "leave", Group), Target);
+    Joins ? Target->JoinVisibilityGroup(Group) : Target->LeaveVisibilityGroup(Group);
+}
+
+void Gameplay::ChangePace() {
+    Actor* Target = PickProp();
+    if (!Target) return;
+    const int Which = Below(Large ? 4 : 1);
+    Say(fmt::format("set pace {} of", Which), Target);
+    if (Which == 0) {
+        Target->SetNetPriority(0.1F + static_cast<float>(Below(5)));
+    } else if (Which == 1) {
+        Target->ForceNetUpdate();
+    } else {
+        Target->SetNetUpdateFrequency(static_cast<float>(4 * Below(4)));
+    }
+}
+
 void Gameplay::ChangeCondition() {
     auto* Target = Pick<Subject>([](const Subject& Each) { return Each.Self.GetOuter() != nullptr; });
     if (!Target) return;
@@ -394,10 +463,10 @@ void Gameplay::CallClients() {
     std::vector<Referee*> Recipients;
     Referee* Owner = nullptr;
     for (Referee& Each : Referees) {
-        const Player* Viewer = Each.FindPlayer();
-        if (!Viewer || !detail::Sight{*Viewer}.Sees(Self)) continue;
+        const std::optional<detail::Sight> Seeing = Each.FindSight();
+        if (!Seeing || !Seeing->Sees(Self)) continue;
         Recipients.push_back(&Each);
-        if (detail::Sight{*Viewer}.Owns(Self)) Owner = &Each;
+        if (Seeing->Owns(Self)) Owner = &Each;
     }
     const bool OwnerOnly = Reliable && Owner && Dice.Chance(0.5);
     if (OwnerOnly) Recipients = {Owner};

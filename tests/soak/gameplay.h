@@ -19,7 +19,13 @@ public:
     void Play();
 
 private:
+    struct Walker {
+        Ref<Actor> Body;
+        glm::vec3 Velocity{0};
+    };
+
     void Act();
+    void Walk();
 
     // Choosing
     int Below(int End) { return static_cast<int>(Dice.Below(static_cast<std::size_t>(End))); }
@@ -33,6 +39,7 @@ private:
     Actor* PickProp();
     Player* PickPlayer();
     rep::Audience PickAudience();
+    glm::vec3 PickVelocity();
     std::string MakeText();
     void Say(std::string_view What, const Object* First, const Object* Second = nullptr) const;
 
@@ -42,6 +49,7 @@ private:
     void EditList();
     void WriteSecret();
     void Displace();
+    void SetWalking();
     void WriteLarge();
 
     // Structure
@@ -58,6 +66,9 @@ private:
     void ChangeOwner();
     void Possess();
     void ChangeVisibility();
+    void ChangeRelevancy();
+    void ChangeGroups();
+    void ChangePace();
     void ChangeCondition();
     void ChangeTeam();
 
@@ -74,6 +85,7 @@ private:
 
     std::vector<Object*> Objects; ///< All that the current action may choose from, by id.
     Ref<Actor> Recent;
+    std::vector<Walker> Walkers;
     std::vector<ObjectId> SpawnedThisTick;
     int LastSerial = 0;
 };

@@ -1,12 +1,25 @@
 #include "soak/history.h"
 
+#include <troupe/game/game_instance.h>
+
 #include <algorithm>
 
 namespace troupe::soak {
 
+detail::Outlook History::GetOutlook(const PlayerController& Viewer, bool IsMidTick) const {
+    const auto Had = [this](const Actor& Any) { return !Moments.empty() && Moments.back().Visible.Find(Any.GetId()); };
+    const auto Keeps = [this, Had](const Actor& Any) {
+        return Had(Any) || std::ranges::count(Called, Any.GetId()) != 0;
+    };
+    return {Past.Viewpoint, GetGameInstance(Viewer)->GetSettings().CullMargin, Had,
+            IsMidTick ? Keeps : std::function<bool(const Actor&)>{}};
+}
+
 void History::Record(const PlayerController& Viewer) {
     const World& Home = *Viewer.GetWorld();
-    const detail::Sight Player{Viewer};
+    Past.Follow(Viewer);
+    Called.clear();
+    const detail::Sight Player{Viewer, GetOutlook(Viewer, false)};
     Initial.Follow(Player);
 
     Moment Now{View::Expected(Player, Initial), {}, {}, {}};

@@ -33,6 +33,10 @@ struct Move {
 /// The record of the server's world for one PlayerController, and so for one login on one map.
 class History {
 public:
+    /// What the player sees in the middle of the tick after the last one that was recorded.
+    detail::Sight GetSight(const PlayerController& Viewer) const { return {Viewer, GetOutlook(Viewer, true)}; }
+    /// A call keeps its target in sight until the tick ends.
+    void NoteCallOn(const Actor& Host) { Called.push_back(Host.GetId()); }
     /// Adds the tick that has just finished.
     void Record(const PlayerController& Viewer);
 
@@ -48,9 +52,12 @@ public:
     bool WasOwned(ObjectId Id, TickNumber From, TickNumber To) const;
 
 private:
+    detail::Outlook GetOutlook(const PlayerController& Viewer, bool IsMidTick) const;
     void RecordMoves(const View& Before, const View& After, TickNumber Tick);
 
     detail::InitialValues Initial;
+    detail::Outlook Past;
+    std::vector<ObjectId> Called;
     TickNumber First = 0;
     std::deque<Moment> Moments;
     std::vector<Move> Moves;

@@ -32,6 +32,12 @@ SoakInstance& Referee::GetMachine() const { return dynamic_cast<SoakInstance&>(C
 
 Player* Referee::FindPlayer() const { return Joined ? Client.GetServerController<Player>() : nullptr; }
 
+std::optional<detail::Sight> Referee::FindSight() {
+    const Player* Viewer = FindPlayer();
+    if (!Viewer) return std::nullopt;
+    return Histories[Viewer->GetId()].GetSight(*Viewer);
+}
+
 void Referee::SetJoined(bool Now) {
     Joined = Now;
     Calls.Reset();
@@ -46,17 +52,19 @@ void Referee::ForgetWorld() {
 }
 
 void Referee::BeforeNarrowing() {
-    if (const Player* Viewer = FindPlayer()) Leaks.Allow(detail::Sight{*Viewer});
+    if (const std::optional<detail::Sight> Seeing = FindSight()) Leaks.Allow(*Seeing);
 }
 
 void Referee::ExpectServersCall(CallKind Kind, const Object& Target, int Serial, const Object* Argument, bool NewHost) {
     const Player& Viewer = *FindPlayer();
+    History& Past = Histories[Viewer.GetId()];
+    Past.NoteCallOn(*Target.GetActor());
     Calls.Expect(Kind, {.Serial = Serial,
                         .Target = Target.GetId(),
                         .Tick = Report.Shared.Tick + 1,
-                        .Past = &Histories[Viewer.GetId()],
+                        .Past = &Past,
                         .Argument = Argument ? Argument->GetId() : ObjectId::None,
-                        .ArgumentWasVisible = Argument && detail::Sight{Viewer}.Holds(*Argument),
+                        .ArgumentWasVisible = Argument && Past.GetSight(Viewer).Holds(*Argument),
                         .LiveArgument = Argument,
                         .NewHost = NewHost ? Target.GetActor()->GetId() : ObjectId::None});
 }
@@ -79,6 +87,7 @@ void Referee::OnServerTick() {
     Report.Shared.Tick = Match.Server().GetServerTick();
     BeforeNarrowing();
     if (const Player* Viewer = FindPlayer()) Histories[Viewer->GetId()].Record(*Viewer);
+    BeforeNarrowing(); // The player may have moved.
     Calls.EndTick(Match.Server());
     BytesInStep = 0;
 }

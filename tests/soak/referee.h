@@ -27,6 +27,8 @@ public:
     bool IsJoined() const { return Joined; }
     /// Its controller on the server; null unless it is joined and logged in.
     Player* FindPlayer() const;
+    /// What that player sees on the server right now.
+    std::optional<detail::Sight> FindSight();
 
     /// The scenario has ended its connection, or started a new one.
     void SetJoined(bool Now);

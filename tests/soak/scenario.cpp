@@ -26,7 +26,8 @@ std::uint64_t ChooseStart(Random& Dice) {
     return Wrap - 1 - Dice.Below(80);
 }
 
-/// Odd seeds have no budget and no large values, so nothing may lag. Even seeds have large values, and most a budget.
+/// Odd seeds have no budget and no large values, so nothing may lag. Even seeds have large values and update
+/// frequencies, and most a budget.
 bool IsLarge(std::uint64_t Seed) { return Seed % 2 == 0; }
 
 TestOptions ChooseOptions(std::uint64_t Seed, Random& Dice, bool Trace) {
@@ -38,12 +39,19 @@ TestOptions ChooseOptions(std::uint64_t Seed, Random& Dice, bool Trace) {
     return Options;
 }
 
+/// Under a budget a first view is spread over ticks, and the record cannot know what came before the margin did.
+Game ChooseMargin(Game Played, const TestOptions& Options) {
+    Played.Settings.CullMargin = Options.BytesPerSecond == 0 && Options.Seed % 3 != 0 ? 3 : 0;
+    return Played;
+}
+
 /// One random match: who joins and leaves, what the links do and when the map changes.
 class Scenario {
 public:
     Scenario(const Game& Played, std::uint64_t Seed, bool Trace)
         : Dice{Seed}, Shared{Seed, Trace}, Options{ChooseOptions(Seed, Dice, Trace)},
-          Match{Played, ChooseMap(), Options}, Play{Match, Referees, Marks, Shared, Dice.Next(), IsLarge(Seed)} {
+          Match{ChooseMargin(Played, Options), ChooseMap(), Options},
+          Play{Match, Referees, Marks, Shared, Dice.Next(), IsLarge(Seed)} {
         Shared.Tick = Match.Server().GetServerTick();
         Shared.Trace("the budget is {}", Options.BytesPerSecond);
     }

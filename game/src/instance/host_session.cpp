@@ -42,7 +42,8 @@ std::optional<Failure> HostSession::Start() {
 
 void HostSession::OpenWorld(TickNumber FirstTick) {
     Home = Instance.MakeWorld(Role, GetMapName(), FirstTick, FirstId);
-    if (Clients) Replicator = std::make_unique<net::ServerReplicator>(*Home, Plan.Loaded, FirstId, Current);
+    if (Clients)
+        Replicator = std::make_unique<net::ServerReplicator>(*Home, Plan.Loaded, Current, Instance.Settings.CullMargin);
     const std::vector<Ref<Actor>> Placed = PlaceActors(*Home, *Plan.Loaded, FirstId);
     Mode = Framework::StartMap(*Home, Plan.Mode, Plan.Options, Placed);
 }

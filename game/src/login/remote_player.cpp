@@ -219,7 +219,9 @@ bool RemotePlayer::Conclude() {
     if (const std::optional<net::CloseReason>& Reason = Link.GetCloseReason()) {
         LogOut(Reason->Code != net::CloseCode::FailedValidation);
     } else if (Player && !Visits.empty()) {
-        Visits.back().Stream->GetViewer().Focus = Player->GetPawn();
+        net::Viewer& Seeing = Visits.back().Stream->GetViewer();
+        Seeing.Focus = Player->GetPawn();
+        Seeing.Eyes = Player->GetViewTarget();
     }
     return Progress == Stage::Over;
 }

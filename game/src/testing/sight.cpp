@@ -8,6 +8,7 @@
 #include <troupe/game/game_state.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace troupe::detail {
 namespace {
@@ -25,7 +26,26 @@ std::vector<const Class*> ClassesWithInitialValues(const ClassRegistry& Classes)
     return Found;
 }
 
+bool CanReplicate(const Actor& Any) {
+    const ActorState& State = ActorStateOf(Any);
+    return Any.GetIsReplicated() && State.Phase > ActorPhase::Registered && !State.OffTheNet;
+}
+
+bool IsInAGroupOf(const Actor& Target, const Actor& Viewer) {
+    const auto& Wanted = ActorStateOf(Target).Extras;
+    const auto& Member = ActorStateOf(Viewer).Extras;
+    if (!Wanted || Wanted->Groups.empty()) return true;
+    return Member && std::ranges::any_of(Member->Groups, [&](const std::string& Group) {
+               return std::ranges::count(Wanted->Groups, Group) != 0;
+           });
+}
+
 } // namespace
+
+void Outlook::Follow(const PlayerController& Viewer) {
+    if (const Actor* Target = Viewer.GetViewTarget()) Viewpoint = Target->GetActorLocation();
+    if (!Viewpoint) Viewpoint = Viewer.GetActorLocation();
+}
 
 bool Sight::Owns(const Object& Any) const { return Lifecycle::FindOwningPlayer(*Any.GetActor()) == &Viewer; }
 
@@ -48,10 +68,9 @@ bool Sight::MayRead(const Object& Owner, const MemberInfo& Member) const {
     return Includes(Member.Audience, Owner) && (!Member.VisibleIf || Member.VisibleIf(Owner, Viewer));
 }
 
-bool Sight::SeesActor(const Actor& Target) const {
+bool Sight::SeesActor(const Actor& Target, int Depth) const {
     const ActorState& State = ActorStateOf(Target);
-    if (State.Phase <= ActorPhase::Registered || State.OffTheNet) return false;
-    if (State.VisibleByDefault && !State.OnlyRelevantToOwner && !State.Extras) return true;
+    if (!CanReplicate(Target)) return false;
     if (&Target == &Viewer || &Target == Viewer.GetPlayerState() || Cast<GameStateBase>(&Target)) return true;
 
     if (State.Extras) {
@@ -59,7 +78,27 @@ bool Sight::SeesActor(const Actor& Target) const {
             if (Player.Resolve() == &Viewer) return Visible;
         }
     }
-    return Owns(Target) || (State.VisibleByDefault && !State.OnlyRelevantToOwner);
+    if (Owns(Target)) return true;
+    if (!State.VisibleByDefault || State.OnlyRelevantToOwner || !IsInAGroupOf(Target, Viewer)) return false;
+    return IsRelevant(Target, Depth) || (Past.Keeps && Depth == 0 && Past.Keeps(Target));
+}
+
+bool Sight::IsRelevant(const Actor& Target, int Depth) const {
+    constexpr int LongestChain = 64;
+    const ActorState& State = ActorStateOf(Target);
+    if (State.AlwaysRelevant) return true;
+    if (State.Extras && State.Extras->RelevancyRule) return State.Extras->RelevancyRule(Viewer);
+    if (Target.GetInstigator() && Owns(*Target.GetInstigator())) return true;
+
+    const Actor* Leader = Target.GetAttachParentActor();
+    if (State.UsesOwnerRelevancy && Target.GetOwner()) Leader = Target.GetOwner();
+    if (Leader && Leader != &Target && CanReplicate(*Leader))
+        return Depth < LongestChain && SeesActor(*Leader, Depth + 1);
+
+    const glm::dvec3 Between =
+        glm::dvec3{Target.GetActorLocation()} - glm::dvec3{Past.Viewpoint.value_or(Viewer.GetActorLocation())};
+    const double Beyond = std::hypot(Between.x, Between.y) - State.CullDistance;
+    return Beyond <= 0 || (Beyond <= Past.CullMargin && Past.Had(Target));
 }
 
 bool Sight::Includes(rep::Audience Audience, const Object& Any) const {

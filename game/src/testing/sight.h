@@ -2,16 +2,31 @@
 
 #include <troupe/game/player_controller.h>
 
+#include <functional>
+#include <optional>
 #include <unordered_map>
 #include <vector>
 
 namespace troupe::detail {
 
+/// What a player's sight depends on, beyond the world as it is.
+struct Outlook {
+    /// Call it after every tick of the server.
+    void Follow(const PlayerController& Viewer);
+
+    std::optional<glm::vec3> Viewpoint; ///< Until the first tick, it is where the controller is.
+    float CullMargin = 0;
+    /// Whether the player has had the actor so far, and so keeps it within the margin.
+    std::function<bool(const Actor&)> Had;
+    /// For the middle of a tick: whether it keeps the actor until the tick ends, relevant or not.
+    std::function<bool(const Actor&)> Keeps;
+};
+
 /// What one player may see of a server's world right now. It states the rules a second time on purpose: a check that
 /// asked the replicator would share its mistakes.
 class Sight {
 public:
-    explicit Sight(const PlayerController& InViewer) : Viewer{InViewer} {}
+    Sight(const PlayerController& InViewer, Outlook InPast) : Viewer{InViewer}, Past{std::move(InPast)} {}
 
     const PlayerController& GetViewer() const { return Viewer; }
 
@@ -24,10 +39,13 @@ public:
     bool MayRead(const Object& Owner, const MemberInfo& Member) const;
 
 private:
-    bool SeesActor(const Actor& Target) const;
+    /// `Depth` counts the actors whose relevancy follows this one's.
+    bool SeesActor(const Actor& Target, int Depth = 0) const;
+    bool IsRelevant(const Actor& Target, int Depth) const;
     bool Includes(rep::Audience Audience, const Object& Any) const;
 
     const PlayerController& Viewer;
+    Outlook Past;
 };
 
 /// The values that InitialOnly and InitialOrOwner properties had when a player came to see them.

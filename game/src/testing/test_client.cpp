@@ -12,6 +12,11 @@ using detail::InstanceAccess;
 namespace detail {
 
 void TestClientState::Start(TestClient& Self, const Game& Played) {
+    // Within the margin both answers can be right, and a record of which would cost each test every actor in each tick.
+    Past.CullMargin = Match.Server->GetSettings().CullMargin;
+    Past.Had = [this](const Actor& Any) {
+        return Instance->GetWorld() && Instance->GetWorld()->FindObject(Any.GetId());
+    };
     const auto Tap = [&Self](Direction Way, net::ByteSpan Packet) { Self.OnPacket.Broadcast(Way, Packet); };
     Network = std::make_shared<TestNetwork>(Match.AddMachine(), Match.Now, Match.Dice.Next(), Tap);
     Network->SetConditions(Match.Link);
@@ -45,8 +50,13 @@ PlayerController* TestClientState::FindController() const {
 void TestClientState::FollowServer() {
     const PlayerController* Viewer = FindController();
     const ObjectId Id = Viewer ? Viewer->GetId() : ObjectId::None;
-    if (std::exchange(InitialFor, Id) != Id) Initial.Clear();
-    if (Viewer) Initial.Follow(Sight{*Viewer});
+    if (std::exchange(InitialFor, Id) != Id) {
+        Initial.Clear();
+        Past.Viewpoint.reset();
+    }
+    if (!Viewer) return;
+    Past.Follow(*Viewer);
+    Initial.Follow(Sight{*Viewer, Past});
 }
 
 bool TestClientState::SharesMap() const {
@@ -78,7 +88,7 @@ std::vector<std::string> TestClientState::Differences() const {
         return Found ? Found->GetPath() : fmt::format("#{}", ToNumber(Id));
     };
     const View Held = View::Held(*Instance->GetWorld());
-    const View Expected = View::Expected(Sight{*Viewer}, Initial);
+    const View Expected = View::Expected(Sight{*Viewer, Past}, Initial);
     return Comparison{.Held = Held, .Expected = Expected, .PathOf = PathOf}.Run();
 }
 

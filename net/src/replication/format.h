@@ -2,6 +2,7 @@
 
 #include "replication/cell.h"
 #include "replication/protocol.h"
+#include "replication/trail.h"
 #include "wire/value_codec.h"
 
 #include <troupe/engine/actor.h>
@@ -16,6 +17,9 @@ namespace troupe::net {
 inline constexpr unsigned TickOrder = 14;
 inline constexpr unsigned IdOrder = 8;
 inline constexpr unsigned IdStepOrder = 3;
+inline constexpr unsigned FirstIdOrder = 10;
+/// The width of an order that is itself sent.
+inline constexpr unsigned OrderBits = 5;
 
 inline ObjectId Offset(ObjectId From, std::int64_t By) {
     return ObjectId{ToNumber(From) + static_cast<std::uint64_t>(By)};

@@ -14,6 +14,9 @@ inline constexpr std::uint32_t ProtocolVersion = 1;
 /// The first byte of a message that belongs to replication. All others are the game layer's.
 inline constexpr std::byte BulkMessage{0};
 
+/// A longer bulk is sent as it is, so that a client need not believe a larger claim.
+inline constexpr std::size_t MaxCompressedBulk = std::size_t{1} << 20U;
+
 /// Close codes of this layer. The game layer's own start at NextFree.
 struct CloseCode {
     static constexpr std::uint8_t TooSlow = CloseReason::FirstGameCode;

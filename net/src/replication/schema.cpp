@@ -22,9 +22,17 @@ private:
     const Actor* Host;
 };
 
+bool IsFlat(const Type& Described) {
+    if (Described.Form == Kind::Vector) return IsFlat(*Described.Inner);
+    return std::ranges::count(std::array{Kind::Bool, Kind::Integer, Kind::Real, Kind::Rotation}, Described.Form) != 0;
+}
+
 void AddFields(ClassLayout& Layout, const FieldLayout& Whole) {
     if (Whole.ValueType->Form != Kind::Struct) {
-        Layout.Fields.emplace_back(Whole).Stepped = CountLanes(*Whole.ValueType, Whole.Bounds) != 0;
+        FieldLayout& Added = Layout.Fields.emplace_back(Whole);
+        Added.Stepped = CountLanes(*Whole.ValueType, Whole.Bounds) != 0;
+        Added.IsFlat = IsFlat(*Whole.ValueType);
+        Added.Meter = StepMeter{*Whole.ValueType, Whole.Bounds};
         return;
     }
     for (const Field& Part : Whole.ValueType->Fields) {
@@ -39,6 +47,7 @@ void AddProperties(ClassLayout& Layout) {
         const auto First = static_cast<FieldIndex>(Layout.Fields.size());
         AddFields(Layout, {&Member, Member.ValueType, Member.Bounds, 0});
         Layout.Polled |= Polled;
+        Layout.HasInitial |= Member.Initial.has_value();
         Layout.Properties.push_back(
             {&Member, First, static_cast<FieldIndex>(Layout.Fields.size()),
              Polled || Member.Initial || Member.Audience != rep::Everyone || Member.ValueType->HasReferences});
@@ -118,12 +127,6 @@ const ClassLayout* Schema::FindLayout(std::uint64_t Index) const {
 const std::vector<Defaults>& Schema::DefaultsOf(const ClassLayout& Layout,
                                                 std::optional<std::uint64_t> Placement) const {
     return Placement ? PlacedDefaults[*Placement] : Layout.PartDefaults;
-}
-
-const Defaults& Schema::DefaultsOf(const Object& Live) const {
-    const ObjectState& State = StateOf(Live);
-    if (State.Form != ObjectKind::Actor && State.StaticOrdinal == 0) return LayoutOf(Live).PartDefaults.front();
-    return DefaultsOf(LayoutOf(*State.Host), ActorStateOf(*State.Host).Placement)[State.StaticOrdinal];
 }
 
 } // namespace troupe::net

@@ -20,6 +20,8 @@ struct FieldLayout {
     detail::Limits Bounds;
     std::size_t Offset = 0; ///< From the start of the property's value.
     bool Stepped = false;   ///< A change may be sent as a difference.
+    bool IsFlat = false;    ///< It is all in its own bytes, so equal bytes are equal values.
+    StepMeter Meter{};
 
     bool IsCollection() const { return ValueType->IsCollection(); }
     /// The type of what a cell holds.
@@ -48,6 +50,7 @@ struct ClassLayout {
     std::vector<FieldLayout> Fields{1}; ///< By FieldIndex; the header's is unused.
     std::vector<PropertyLayout> Properties;
     bool Polled = false; ///< It has conditions of the game's own, whose answers change without notice.
+    bool HasInitial = false;
 
     /// The default object and its static parts, by ordinal. Empty for an abstract class.
     struct Part {
@@ -74,7 +77,6 @@ public:
 
     /// By ordinal. For a placed actor they are the map's values, except in personal properties.
     const std::vector<Defaults>& DefaultsOf(const ClassLayout& Layout, std::optional<std::uint64_t> Placement) const;
-    const Defaults& DefaultsOf(const Object& Live) const;
 
 private:
     void AddDefaults(ClassLayout& Layout) const;

@@ -3,7 +3,9 @@
 #include "maps/map.h"
 #include "replication/protocol.h"
 
+#include <map>
 #include <memory>
+#include <string>
 #include <vector>
 
 namespace troupe::net {
@@ -14,10 +16,22 @@ struct Viewer {
     Ref<Actor> Owner;
     /// Sent before all else when bytes are short: the player's pawn.
     Ref<Actor> Focus;
+    /// The player sees what is near this actor. While it is null, the view stays where it was, at first at the owner.
+    Ref<Actor> Eyes;
     /// Always visible. They arrive together, and before anything else.
     std::vector<Ref<Actor>> Essentials;
     /// The most that the client is sent; 0 for no limit.
     std::size_t BytesPerSecond = 0;
+};
+
+/// Where a server's bytes go, over all its clients. Frame headers and the ids of actors are not in it.
+struct TrafficAccount {
+    struct Cost {
+        std::uint64_t Bits = 0;
+        std::uint64_t Count = 0; ///< How often it was sent, repeats included.
+    };
+    /// By the class of the object and its property or RPC. A null member stands for an actor's arrivals.
+    std::map<std::pair<const Class*, const detail::MemberInfo*>, Cost> Rows;
 };
 
 /// One world's traffic with one client. It may outlive its ServerReplicator, to deliver the last reliable calls.
@@ -42,6 +56,11 @@ public:
     virtual bool IsDrained() const = 0;
     /// True while the client is known to have all the state and calls that were committed.
     virtual bool IsIdle() const = 0;
+
+    /// Whether the actor replicates to this client.
+    virtual bool Sees(const Actor& Live) const = 0;
+    /// Says, a line each, why the client lacks the actor or the latest of any of its values, or that it has them.
+    virtual std::string Explain(const Actor& Live) const = 0;
 };
 
 /// Replicates one world, of which it is the NetSink while it lives. For a travel, destroy it after
@@ -49,7 +68,7 @@ public:
 class ServerReplicator {
 public:
     /// Make it before the map's actors are placed.
-    ServerReplicator(World& Home, std::shared_ptr<const detail::Map> Loaded, ObjectId FirstId, Epoch Current);
+    ServerReplicator(World& Home, std::shared_ptr<const detail::Map> Loaded, Epoch Current, float CullMargin);
     ~ServerReplicator();
     ServerReplicator(const ServerReplicator&) = delete;
     ServerReplicator& operator=(const ServerReplicator&) = delete;
@@ -59,6 +78,9 @@ public:
 
     /// Takes in the journal, after every World::Tick.
     void Commit();
+
+    /// Adds all that is sent to `Account`, until it is given null. Change or empty an account only between ticks.
+    void SetAccounting(TrafficAccount* Account);
 
 private:
     class Implementation;

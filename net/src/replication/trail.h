@@ -3,53 +3,100 @@
 #include "wire/number_codec.h"
 
 #include <array>
-#include <vector>
 
 namespace troupe::net {
+
+/// Stands for a client that may hold anything of an actor, or nothing.
+inline constexpr TickNumber NoBaseline = 0;
+
+/// What a client is known to hold, and so what a record may be coded against.
+struct Basis {
+    TickNumber Tick = NoBaseline;
+    bool HasTickBefore = false; ///< It also held the tick before, so it knows how fast things moved.
+
+    bool operator==(const Basis&) const = default;
+};
 
 /// The last values of a stepped cell, against which a change is sent as a difference. Both ends keep one: the server
 /// by the tick of each change, a client by the tick of the frame that brought it.
 class Trail {
 public:
-    /// A client's is never the shorter, since it holds no value that the server's has not.
-    static constexpr std::size_t Length = 16;
-
-    /// A value without lanes ends the trail.
-    void Add(TickNumber Tick, const StepCounts& Value);
-    /// The value as of `Tick`, or null if that is no longer known.
-    const StepCounts* FindAt(TickNumber Tick) const;
-    /// How often the value has changed after `Tick`.
-    std::size_t CountAfter(TickNumber Tick) const;
-
-    bool IsEmpty() const { return Marks.empty(); }
-    const StepCounts& GetNewest() const { return Marks.back().Value; }
-
-private:
     struct Mark {
         TickNumber Tick = 0;
         StepCounts Value;
     };
 
-    std::vector<Mark> Marks;
-};
+    /// A client's is never the shorter, since it holds no value that the server's has not.
+    static constexpr std::size_t Length = 16;
 
-/// How each lane of a difference is coded: 0 if it is left out for being zero, else its Golomb order plus one.
-using LaneCodes = std::array<std::uint8_t, 3>;
+    /// A value without lanes ends the trail.
+    void Add(TickNumber Tick, const StepCounts& Value) {
+        if (Count == 0 || Get(0).Tick != Tick) {
+            Newest = (Newest + 1) % Length;
+            Count = std::min(Count + 1, Length);
+        }
+        Marks[Newest] = {Tick, Value};
+        if (Value.Count == 0) Count = 0;
+    }
 
-/// Learns how far a field of a class usually moves in one change, so that its differences take few bits.
-class UsualMove {
-public:
-    void Learn(const StepCounts& From, const StepCounts& To);
-    LaneCodes GetCodes() const;
+    std::size_t GetCount() const { return Count; }
+    /// The newest is of age 0.
+    const Mark& Get(std::size_t Age) const { return Marks[(Newest - Age) % Length]; }
+
+    /// The age of the value as of `Tick`, or GetCount if that is no longer known.
+    std::size_t FindAge(TickNumber Tick) const {
+        std::size_t Age = 0;
+        while (Age < Count && Get(Age).Tick > Tick) ++Age;
+        return Age;
+    }
 
 private:
-    std::array<float, 3> Mean{};
-    float Samples = 0;
+    std::size_t Newest = 0;
+    std::size_t Count = 0;
+    std::array<Mark, Length> Marks;
 };
 
-/// The codes go in `Shape`, where actors that move alike repeat them. `Changes` is how many the difference spans.
-void WriteDifference(BitWriter& Shape, BitWriter& Payload, const StepCounts& From, const StepCounts& To,
-                     const LaneCodes& Usual, std::size_t Changes);
-StepCounts ReadDifference(BitReader& Shape, BitReader& Payload, const StepCounts& From);
+/// Learns how a field of a class usually moves, so that its differences take few bits.
+class UsualMove {
+public:
+    /// How a lane is coded: 0 if it may be left out for being zero, else its Golomb order plus one.
+    struct LaneCodes {
+        std::uint8_t FromValue = 0;
+        std::uint8_t FromCourse = 0; ///< Against where it was heading; 0 if that is no better.
+    };
+
+    /// Takes the newest change of a trail.
+    void Learn(const Trail& Recent) {
+        constexpr unsigned OneIn = 16;
+        if (++Changes < Memory || Changes % OneIn == 0) Sample(Recent);
+    }
+    const LaneCodes& GetCodes(std::size_t Lane) const { return Codes[Lane]; }
+
+private:
+    static constexpr unsigned Memory = 256;
+
+    struct Mean {
+        float Value = 0;
+        float Samples = 0;
+
+        void Add(std::int64_t Moved);
+        std::uint8_t GetCode() const;
+    };
+
+    void Sample(const Trail& Recent);
+
+    std::array<LaneCodes, 3> Codes{};
+    unsigned Changes = 0;
+    std::array<Mean, 3> Steps;
+    std::array<Mean, 3> Bends;
+};
+
+/// Writes the newest value of a trail as of `Tick`, against the one of this age, which is the client's at `Held`.
+/// The codes go in `Shape`, where actors that move alike repeat them.
+void WriteDifference(BitWriter& Shape, BitWriter& Payload, const Trail& Recent, std::size_t Age, const UsualMove& Usual,
+                     const Basis& Held, TickNumber Tick);
+/// Fails `Payload` if the trail lacks a value that the difference counts from.
+StepCounts ReadDifference(BitReader& Shape, BitReader& Payload, const Trail& Recent, TickNumber Baseline,
+                          TickNumber Tick);
 
 } // namespace troupe::net

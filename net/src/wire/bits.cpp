@@ -13,25 +13,12 @@ constexpr std::uint64_t LowBits(unsigned Width) { return Width < 64 ? (std::uint
 
 } // namespace
 
-void BitWriter::WriteNumber(std::uint64_t Value, unsigned Order) {
-    // For the largest number this wraps to zero, which is just the 64 bits below the leading one of 2^64.
-    const std::uint64_t High = (Value >> Order) + 1;
-    const unsigned Zeros = High == 0 ? 64 : 63 - static_cast<unsigned>(std::countl_zero(High));
-    const unsigned Width = (2 * Zeros) + 1 + Order;
-    if (Width < 64) {
-        const std::uint64_t Tail = (High & LowBits(Zeros)) | (Value << Zeros);
-        Write(((Tail << 1U) | 1U) << Zeros, Width);
-        return;
-    }
+void BitWriter::WriteLongNumber(std::uint64_t Value, unsigned Order) {
+    const unsigned Zeros = (MeasureNumber(Value, Order) - Order) / 2;
     Write(0, Zeros);
     WriteBool(true);
-    Write(High, Zeros);
+    Write((Value >> Order) + 1, Zeros);
     Write(Value, Order);
-}
-
-void BitWriter::WriteSigned(std::int64_t Value, unsigned Order) {
-    const std::uint64_t Doubled = static_cast<std::uint64_t>(Value) << 1U;
-    WriteNumber(Value < 0 ? ~Doubled : Doubled, Order);
 }
 
 void BitWriter::WriteText(std::string_view Text) {

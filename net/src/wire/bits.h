@@ -32,8 +32,24 @@ public:
     void WriteBool(bool Value) { Write(Value ? 1 : 0, 1); }
 
     /// Exponential-Golomb of the given order: a number below 2^Order takes Order + 1 bits, and each doubling two more.
-    void WriteNumber(std::uint64_t Value, unsigned Order = 0);
-    void WriteSigned(std::int64_t Value, unsigned Order = 0);
+    void WriteNumber(std::uint64_t Value, unsigned Order = 0) {
+        const unsigned Width = MeasureNumber(Value, Order);
+        if (Width >= 64) return WriteLongNumber(Value, Order);
+        const unsigned Zeros = (Width - Order) / 2;
+        const std::uint64_t Tail = (((Value >> Order) + 1) ^ (std::uint64_t{1} << Zeros)) | (Value << Zeros);
+        Write(((Tail << 1U) | 1U) << Zeros, Width);
+    }
+    void WriteSigned(std::int64_t Value, unsigned Order = 0) {
+        const std::uint64_t Doubled = static_cast<std::uint64_t>(Value) << 1U;
+        WriteNumber(Value < 0 ? ~Doubled : Doubled, Order);
+    }
+    /// The bits that WriteNumber takes.
+    static unsigned MeasureNumber(std::uint64_t Value, unsigned Order) {
+        // For the largest number this wraps to zero, which is just the 64 bits below the leading one of 2^64.
+        const std::uint64_t High = (Value >> Order) + 1;
+        const unsigned Zeros = High == 0 ? 64 : 63 - static_cast<unsigned>(std::countl_zero(High));
+        return (2 * Zeros) + 1 + Order;
+    }
     void WriteText(std::string_view Text);
     void Append(std::span<const std::uint64_t> Source, std::size_t Count) {
         for (std::size_t Index = 0; Index * 64 < Count; ++Index) {
@@ -52,6 +68,8 @@ public:
     Bytes CopyBytes() const { return {GetBytes().begin(), GetBytes().end()}; }
 
 private:
+    void WriteLongNumber(std::uint64_t Value, unsigned Order);
+
     std::vector<std::uint64_t> Words;
     std::size_t Length = 0;
 };

@@ -68,6 +68,13 @@ Interval IntegersOf(const Type& Described, const Limits& Bounds) {
 
 // Reals
 
+/// Halves go away from zero. Every step of every mover comes through here, so it makes no call into the C library.
+std::int64_t RoundToWhole(double Value) {
+    if (std::abs(Value) >= 0x1p52) return Saturate(Value, true);
+    const auto Whole = static_cast<std::int64_t>(Value);
+    return Whole + static_cast<std::int64_t>(2 * (Value - static_cast<double>(Whole)));
+}
+
 /// The finite values that a float or a double may take.
 struct Reals {
     Reals(const Type& Described, const Limits& Bounds)
@@ -83,7 +90,7 @@ struct Reals {
     double Clamp(double Value) const { return std::clamp(std::isnan(Value) ? 0.0 : Value, Low, High); }
     Interval InSteps(double Step) const { return {CountSteps(Low, Step), CountSteps(High, Step)}; }
 
-    static std::int64_t CountSteps(double Value, double Step) { return Saturate(std::round(Value / Step), true); }
+    static std::int64_t CountSteps(double Value, double Step) { return RoundToWhole(Value / Step); }
 
     bool Single;
     double Low;
@@ -121,8 +128,8 @@ struct Angles {
 class AngleGrid {
 public:
     explicit AngleGrid(double Step)
-        : Quarter{static_cast<std::int64_t>(std::clamp(std::ceil((QuarterTurn / Step) - 1e-6), 1.0, 0x1p22))},
-          Unit{QuarterTurn / static_cast<double>(Quarter)} {}
+        : AngleGrid{static_cast<std::int64_t>(std::clamp(std::ceil((QuarterTurn / Step) - 1e-6), 1.0, 0x1p22))} {}
+    explicit AngleGrid(std::int64_t InQuarter) : Quarter{InQuarter}, Unit{QuarterTurn / static_cast<double>(Quarter)} {}
 
     Interval GetTurn() const { return {1 - (2 * Quarter), 2 * Quarter}; }
     Interval GetPitches() const { return {-Quarter, Quarter}; }
@@ -159,7 +166,7 @@ public:
 private:
     /// The nearest step within GetTurn, of an angle of at most one turn either way.
     std::int64_t Round(double Angle) const {
-        const std::int64_t Steps = std::llround(Angle / Unit);
+        const std::int64_t Steps = RoundToWhole(Angle / Unit);
         if (Steps > 2 * Quarter) return Steps - (4 * Quarter);
         return Steps <= -2 * Quarter ? Steps + (4 * Quarter) : Steps;
     }
@@ -213,6 +220,16 @@ const Type& ScalarOf(const Type& Described) {
     return Described.Form == detail::Kind::Vector ? *Described.Inner : Described;
 }
 
+/// It has no lanes if one would not fit.
+StepCounts Narrow(const std::array<std::int64_t, 3>& Wide, std::uint8_t Count) {
+    StepCounts Narrowed{{}, Count};
+    for (std::size_t Lane = 0; Lane < Wide.size(); ++Lane) {
+        Narrowed.Lanes[Lane] = static_cast<std::int32_t>(Wide[Lane]);
+        if (Narrowed.Lanes[Lane] != Wide[Lane]) return {};
+    }
+    return Narrowed;
+}
+
 } // namespace
 
 std::uint8_t CountLanes(const Type& Described, const Limits& Bounds) {
@@ -223,20 +240,43 @@ std::uint8_t CountLanes(const Type& Described, const Limits& Bounds) {
 }
 
 StepCounts ReadStepCounts(BitReader& In, const Type& Described, const Limits& Bounds) {
-    StepCounts Read{{}, CountLanes(Described, Bounds)};
+    const std::uint8_t Count = CountLanes(Described, Bounds);
     std::array<std::int64_t, 3> Wide{};
     if (Described.Form == detail::Kind::Rotation) {
         const Angles Steps = ReadAngles(In, AngleGrid{Bounds.Step});
         Wide = {Steps.Yaw, Steps.Pitch, Steps.Roll};
     } else {
         const Interval Counts = Reals{ScalarOf(Described), Bounds}.InSteps(Bounds.Step);
-        for (std::size_t Lane = 0; Lane < Read.Count; ++Lane) Wide[Lane] = ReadSteps(In, Counts, Bounds);
+        for (std::size_t Lane = 0; Lane < Count; ++Lane) Wide[Lane] = ReadSteps(In, Counts, Bounds);
     }
-    for (std::size_t Lane = 0; Lane < Wide.size(); ++Lane) {
-        Read.Lanes[Lane] = static_cast<std::int32_t>(Wide[Lane]);
-        if (Read.Lanes[Lane] != Wide[Lane]) return {};
+    return Narrow(Wide, Count);
+}
+
+StepMeter::StepMeter(const Type& Described, const Limits& Bounds)
+    : Lanes{CountLanes(Described, Bounds)}, Step{Bounds.Step} {
+    if (Lanes == 0) return;
+    if (Described.Form == detail::Kind::Rotation) {
+        Quarter = AngleGrid{Step}.GetPitches().High;
+        return;
     }
-    return Read;
+    const Reals Allowed{ScalarOf(Described), Bounds};
+    Single = Allowed.Single;
+    Low = Allowed.Low;
+    High = Allowed.High;
+}
+
+StepCounts StepMeter::Measure(const void* Value) const {
+    if (Quarter != 0) {
+        const auto& Rotation = *static_cast<const glm::quat*>(Value);
+        const Angles Steps = AngleGrid{Quarter}.Measure(IsFinite(Rotation) ? Rotation : Identity());
+        return Narrow({Steps.Yaw, Steps.Pitch, Steps.Roll}, Lanes);
+    }
+    std::array<std::int64_t, 3> Wide{};
+    for (std::size_t Lane = 0; Lane < Lanes; ++Lane) {
+        const double Real = Single ? static_cast<const float*>(Value)[Lane] : static_cast<const double*>(Value)[Lane];
+        Wide[Lane] = Reals::CountSteps(std::clamp(std::isnan(Real) ? 0.0 : Real, Low, High), Step);
+    }
+    return Narrow(Wide, Lanes);
 }
 
 void WriteStepCounts(BitWriter& Out, const StepCounts& Steps, const Type& Described, const Limits& Bounds) {

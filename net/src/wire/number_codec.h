@@ -29,11 +29,29 @@ glm::quat ReadRotation(BitReader& In, double Step);
 struct StepCounts {
     std::array<std::int32_t, 3> Lanes{};
     std::uint8_t Count = 0; ///< 0 for a value that has no such form.
+
+    bool operator==(const StepCounts&) const = default;
 };
 /// How many lanes values of this type have.
 std::uint8_t CountLanes(const detail::Type& Described, const detail::Limits& Bounds);
 /// Reads a coded value. It has no lanes if one would not fit.
 StepCounts ReadStepCounts(BitReader& In, const detail::Type& Described, const detail::Limits& Bounds);
+/// Gives what coding a value and ReadStepCounts would, in a fraction of the time.
+class StepMeter {
+public:
+    StepMeter() = default;
+    StepMeter(const detail::Type& Described, const detail::Limits& Bounds);
+
+    StepCounts Measure(const void* Value) const;
+
+private:
+    std::uint8_t Lanes = 0;
+    bool Single = true;
+    std::int64_t Quarter = 0; ///< For a rotation, the steps in a quarter turn.
+    double Step = 0;
+    double Low = 0;
+    double High = 0;
+};
 /// Codes the value that has these counts, within its limits.
 void WriteStepCounts(BitWriter& Out, const StepCounts& Steps, const detail::Type& Described,
                      const detail::Limits& Bounds);

@@ -32,35 +32,58 @@ bool IsServerId(ObjectId Id) { return Id != ObjectId::None && ToNumber(Id) < Wor
 
 bool IsActorClass(const ClassLayout& Layout) { return Cast<Actor>(Layout.Described->GetDefaultObject()) != nullptr; }
 
-template <class Reader>
-void ForEachListed(BitReader& In, const Reader& Read) {
-    std::uint64_t Id = 0;
-    for (std::uint64_t Left = In.ReadNumber(); Left > 0 && In.IsOk(); --Left) {
-        Id += In.ReadNumber(IdStepOrder) + 1;
-        Read(ObjectId{Id});
+/// A body has each of its lists twice: for what the server shares between clients, and for the rest.
+constexpr int Sections = 2;
+
+Trail& EnsureTrail(MirrorCell& Cell, const FieldLayout& Field) {
+    if (!Cell.Recent) {
+        Cell.Recent = std::make_unique<Trail>();
+        Cell.Recent->Add(Cell.Since, Field.CountSteps(Cell.Value));
     }
+    return *Cell.Recent;
 }
 
 } // namespace
 
 bool BodyReader::Read(BitReader& In, TickNumber InTick, std::vector<ReceivedCall>& Calls) {
     Tick = InTick;
-    ForEachListed(In, [&](ObjectId Host) {
-        if (!ReadFarewell(In, Host)) In.Fail();
-    });
-    ShapeBook Shapes{Tick};
-    ForEachListed(In, [&](ObjectId Host) {
-        const RecordShape& Shape = Shapes.Read(In);
-        RecordInput Input{Shape.Layout.Open(), In, Shape.Baseline};
-        Record Read = ReadRecord(Input, Host);
-        if (In.IsOk()) Apply(Read);
-    });
+    for (int Section = 0; Section < Sections; ++Section) {
+        std::uint64_t Id = 0;
+        for (std::uint64_t Left = In.ReadNumber(); Left > 0 && In.IsOk(); --Left) {
+            Id += In.ReadNumber(Id == 0 ? FirstIdOrder : IdStepOrder) + 1;
+            if (!ReadFarewell(In, ObjectId{Id})) In.Fail();
+        }
+    }
+    for (int Section = 0; Section < Sections; ++Section) ReadUpdates(In);
     const std::size_t Earlier = Calls.size();
     if (!TakeCalls(In, Calls)) return false;
     while (In.ReadBool()) {
         if (!ReadRemains(In, std::span{Calls}.subspan(Earlier))) return false;
     }
     return In.IsOk();
+}
+
+void BodyReader::ReadUpdates(BitReader& In) {
+    std::uint64_t Groups = In.ReadNumber();
+    if (Groups == 0) return;
+    const Bits AllTexts = Bits::Take(In, std::min<std::uint64_t>(In.ReadNumber(), In.GetRemaining()) * 8);
+    BitReader Texts = AllTexts.Open();
+    for (; Groups > 0 && In.IsOk(); --Groups) ReadGroup(In, Texts);
+}
+
+void BodyReader::ReadGroup(BitReader& In, BitReader& Texts) {
+    const std::uint64_t Age = In.ReadNumber();
+    const Bits Shape = Bits::TakeSized(In);
+    const std::uint64_t Further = In.ReadNumber();
+    std::uint64_t Id = In.ReadNumber(FirstIdOrder);
+    const std::uint64_t LeastStep = Further == 0 ? 1 : In.ReadNumber(IdStepOrder) + 1;
+    const auto Order = static_cast<unsigned>(Further == 0 ? 0 : In.Read(OrderBits));
+    for (std::uint64_t Index = 0; Index <= Further && In.IsOk(); ++Index) {
+        if (Index != 0) Id += LeastStep + In.ReadNumber(Order);
+        RecordInput Input{Shape.Open(), In, &Texts, Age == 0 ? NoBaseline : Tick - Age};
+        Record Read = ReadRecord(Input, ObjectId{Id});
+        if (In.IsOk()) Apply(Read);
+    }
 }
 
 bool BodyReader::ReadFarewell(BitReader& In, ObjectId Host) {
@@ -230,22 +253,38 @@ void BodyReader::ReadCells(RecordInput& Input, ObjectId Host, const ClassLayout&
         Update.Key = Key;
         if (Field.Member->NotifyAlways) Update.Stamp = Input.Payload.ReadNumber(TickOrder);
         if (!In.ReadBool()) continue;
-        const bool IsDifference = Field.Stepped && In.ReadBool();
-        Update.Value = IsDifference ? ReadDifference(Input, Field, Key) : ReadValue(Input.Payload, Host, Field, Key);
+        if (Field.Stepped && In.ReadBool()) {
+            Update.Value = ReadDifference(Input, Field, Key);
+        } else if (Input.Texts && Field.CellType().Form == Kind::Text) {
+            Update.Value = ReadText(Input, Host, Field, Key);
+        } else {
+            Update.Value = ReadValue(Input.Payload, Host, Field, Key);
+        }
         if (!Input.Payload.IsOk()) return In.Fail();
     }
 }
 
 MirrorCell BodyReader::ReadDifference(RecordInput& Input, const FieldLayout& Field, const CellKey& Key) {
-    const MirrorCell* Old = Mirrors.FindCell(Key);
-    const StepCounts* From = Old ? Old->Recent.FindAt(Input.Baseline) : nullptr;
-    if (!From) {
+    MirrorCell Read;
+    MirrorCell* Old = Mirrors.FindCell(Key);
+    if (!Old) {
         Input.Payload.Fail();
-        return {};
+        return Read;
     }
+    const StepCounts To =
+        net::ReadDifference(Input.Shape, Input.Payload, EnsureTrail(*Old, Field), Input.Baseline, Tick);
     Restored.Clear();
-    WriteStepCounts(Restored, net::ReadDifference(Input.Shape, Input.Payload, *From), *Field.ValueType, Field.Bounds);
-    return {Bits{Restored}, {}, {}};
+    WriteStepCounts(Restored, To, *Field.ValueType, Field.Bounds);
+    Read.Value.Assign(Restored);
+    return Read;
+}
+
+MirrorCell BodyReader::ReadText(RecordInput& Input, ObjectId Host, const FieldLayout& Field, const CellKey& Key) {
+    BitReader& Texts = *Input.Texts;
+    MirrorCell Read = ReadValue(Texts, Host, Field, Key);
+    Texts.Skip(Texts.GetRemaining() % 8);
+    if (!Texts.IsOk()) Input.Payload.Fail();
+    return Read;
 }
 
 MirrorCell BodyReader::ReadValue(BitReader& In, ObjectId Host, const FieldLayout& Field, const CellKey& Key) {
@@ -301,9 +340,12 @@ Mirror& BodyReader::Apply(ObjectUpdate& Update, ObjectId Host) {
     }
     for (CellUpdate& Each : Update.Cells) {
         if (!Target.IsNew && Each.Stamp > Mirrors.Find(Host)->Tick) Target.Rewritten.insert(Each.Key.Field);
-        MirrorCell* Stored = Mirrors.SetCell(Target, Each.Key, std::move(Each.Value));
         const FieldLayout& Field = Target.Layout->Fields[Each.Key.Field];
-        if (Stored && Field.Stepped) Stored->Recent.Add(Tick, Field.CountSteps(Stored->Value));
+        MirrorCell* Old = Field.Stepped && Each.Value ? Mirrors.FindCell(Each.Key) : nullptr;
+        if (Old && Old->Value != Each.Value->Value)
+            EnsureTrail(*Old, Field).Add(Tick, Field.CountSteps(Each.Value->Value));
+        MirrorCell* Stored = Mirrors.SetCell(Target, Each.Key, std::move(Each.Value));
+        if (Stored && !Old) Stored->Since = Tick;
     }
     return Target;
 }

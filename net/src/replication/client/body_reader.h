@@ -1,7 +1,6 @@
 #pragma once
 
 #include "replication/client/mirror.h"
-#include "replication/record.h"
 
 #include <unordered_map>
 #include <vector>
@@ -48,7 +47,8 @@ private:
 
     struct RecordInput {
         BitReader Shape;
-        BitReader& Payload; ///< It fails for a fault in either.
+        BitReader& Payload;         ///< It fails for a fault in any of the three.
+        BitReader* Texts = nullptr; ///< Without it, texts are in the payload.
         TickNumber Baseline = NoBaseline;
     };
     /// How the objects in an actor's remains stand to the targets of new calls.
@@ -59,6 +59,8 @@ private:
         std::set<ObjectId> Needed; ///< The targets and their outers.
     };
 
+    void ReadUpdates(BitReader& In);
+    void ReadGroup(BitReader& In, BitReader& Texts);
     bool ReadFarewell(BitReader& In, ObjectId Host);
     bool ReadRemains(BitReader& In, std::span<const ReceivedCall> Calls);
     bool WantsRemains(ObjectId Id, ObjectId Host, const Lineage& Family) const;
@@ -70,6 +72,7 @@ private:
     std::optional<Identity> IdentifyPart(const Header& What, ObjectId Id, ObjectId Host, const Identity& Actor) const;
     MirrorCell ReadDifference(RecordInput& Input, const FieldLayout& Field, const CellKey& Key);
     void ReadCells(RecordInput& Input, ObjectId Host, const ClassLayout& Layout, ObjectUpdate& Into);
+    MirrorCell ReadText(RecordInput& Input, ObjectId Host, const FieldLayout& Field, const CellKey& Key);
     MirrorCell ReadValue(BitReader& In, ObjectId Host, const FieldLayout& Field, const CellKey& Key);
 
     void Apply(Record& Read);

@@ -3,6 +3,7 @@
 #include "replication/client/call_sender.h"
 #include "replication/client/frame_applier.h"
 #include "replication/client/value_store.h"
+#include "replication/compression.h"
 #include "world/world_state.h"
 
 #include <deque>
@@ -58,6 +59,12 @@ public:
     void ReceiveBulk(ByteSpan Message) {
         BitReader In{Message};
         if (!ReadEpoch(In, Current, true)) return;
+        std::optional<Bytes> Unpacked;
+        if (In.Read(8) != 0) {
+            Unpacked = Decompress(Message.last(In.GetRemaining() / 8), MaxCompressedBulk);
+            if (!Unpacked) return CloseAsMalformed();
+            In = BitReader{*Unpacked};
+        }
         const TickNumber Tick = In.ReadNumber(TickOrder);
         Bulks.push_back({Tick, Bits::Take(In, In.GetRemaining())});
         if (!FrameTick || Bulks.front().Tick > *FrameTick) return;

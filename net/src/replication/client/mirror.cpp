@@ -31,8 +31,8 @@ void MirrorTable::SetHost(Mirror& Part, ObjectId Host) {
     Mirrors.at(Host).Parts.insert(Part.Id);
 }
 
-const MirrorCell* MirrorTable::FindCell(const CellKey& Key) const {
-    const Mirror* Owner = Find(Key.Owner);
+MirrorCell* MirrorTable::FindCell(const CellKey& Key) {
+    Mirror* Owner = Find(Key.Owner);
     if (!Owner) return nullptr;
     const auto Found = Owner->Cells.find(Key);
     return Found == Owner->Cells.end() ? nullptr : &Found->second;

@@ -5,6 +5,7 @@
 #include "replication/trail.h"
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <set>
 #include <unordered_map>
@@ -15,7 +16,9 @@ namespace troupe::net {
 struct MirrorCell {
     Bits Value;
     std::vector<ObjectId> Targets; ///< Of the Refs in it.
-    Trail Recent;
+    // Only for a stepped field.
+    TickNumber Since = 0;          ///< The tick of the frame that brought its first value.
+    std::unique_ptr<Trail> Recent; ///< Made when a second one comes.
 };
 
 /// What the server last said of one object. Frames are read into these, and only a sound one then reaches the object.
@@ -52,7 +55,7 @@ public:
     void Erase(ObjectId Id);
     void SetHost(Mirror& Part, ObjectId Host);
 
-    const MirrorCell* FindCell(const CellKey& Key) const;
+    MirrorCell* FindCell(const CellKey& Key);
     /// Without a value the cell goes back to its default. Returns the cell if it has a new value.
     MirrorCell* SetCell(Mirror& Owner, const CellKey& Key, std::optional<MirrorCell> Value);
     /// Marks the cells with a Ref to `Target` as changed, in the objects that stay.

@@ -1,5 +1,7 @@
 #include "replication/server/call_queue.h"
 
+#include "replication/server/record_writer.h"
+
 #include <algorithm>
 #include <set>
 
@@ -8,7 +10,7 @@ namespace troupe::net {
 namespace {
 
 /// The target, if the player may see it. An actor that was set aside comes back under another id, as a stranger.
-const Object* FindVisibleTarget(const Viewer& Player, const CallData& Data) {
+const Object* FindVisibleTarget(const Watcher& Player, const CallData& Data) {
     const Object* Live = Data.Live.Get();
     return Live && Live->GetId() == Data.Target && CanSee(Player, *Live) ? Live : nullptr;
 }
@@ -42,7 +44,7 @@ void CallQueue::DropCallsOn(ObjectId Newborn) {
     std::erase_if(Unreliable, IsOnIt);
 }
 
-std::vector<const Actor*> CallQueue::FindHostsUnder(const Viewer& Player, const Actor* Narrowed) {
+std::vector<const Actor*> CallQueue::FindHostsUnder(const Watcher& Player, const Actor* Narrowed) {
     std::vector<const Actor*> Hosts;
     for (auto* Calls : {&Reliable, &Unreliable}) {
         for (QueuedCall& Call : *Calls) {
@@ -59,11 +61,24 @@ std::vector<const Actor*> CallQueue::FindHostsUnder(const Viewer& Player, const 
     return Hosts;
 }
 
+TickNumber CallQueue::FindLastCallIn(const Watcher& Player, const Actor& Host) {
+    TickNumber Last = 0;
+    for (auto* Calls : {&Reliable, &Unreliable}) {
+        for (QueuedCall& Call : *Calls) {
+            const Object* Live = Call.Data->Live.Get();
+            if (!Live || Live->GetActor() != &Host || !FindVisibleTarget(Player, *Call.Data)) continue;
+            Call.Host = Host.GetId();
+            Last = std::max(Last, Call.Data->Tick);
+        }
+    }
+    return Last;
+}
+
 void CallQueue::KeepRemains(ObjectId Host, const Image& Shared, const Image& Personal) {
     CellsByObject Visible;
     for (const Image* Source : {&Shared, &Personal}) {
         for (const Cell& Each : Source->GetCells()) {
-            if (Each.Present) Visible[Each.Key.Owner].push_back(Each);
+            if (Each.Present) Visible[Each.Key.Owner].push_back(Each.Freeze());
         }
     }
     for (auto& [Id, Cells] : Visible) {
@@ -76,18 +91,19 @@ void CallQueue::KeepRemains(ObjectId Host, const Image& Shared, const Image& Per
     }
 }
 
-Bits CallQueue::EncodeRemains(ObjectId Host, const Viewer& Player, const World* Home) const {
+Bits CallQueue::EncodeRemains(ObjectId Host, const Watcher& Player, const World* Home) const {
     std::vector<Cell> Gone;
     if (const auto Kept = Remains.find(Host); Kept != Remains.end()) {
         for (const auto& [Id, Cells] : Kept->second) {
             const Object* Live = Home ? Home->FindObject(Id) : nullptr;
-            if (!Live || !CanSee(Player, *Live)) Gone.insert(Gone.end(), Cells.begin(), Cells.end());
+            if (!Live || !CanSee(Player, *Live)) std::ranges::transform(Cells, std::back_inserter(Gone), &Cell::Freeze);
         }
     }
-    return RecordEncoder{}.Encode(Host, Gone, {}, NoBaseline, RecordEncoder::Differences::None).Join();
+    return RecordWriter{}.WriteAlone({Host, Gone, {}}, NoBaseline);
 }
 
-void CallQueue::Prepare(const Viewer& Player, bool WorldIsGone, TickNumber Tick) {
+void CallQueue::Prepare(const Watcher& Player, bool WorldIsGone, TickNumber Tick) {
+    if (IsEmpty() && Remains.empty()) return;
     std::set<ObjectId> Needed;
     for (auto* Calls : {&Reliable, &Unreliable}) {
         for (QueuedCall& Call : *Calls) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "replication/format.h"
-#include "replication/server/replica.h"
+#include "replication/server/visibility.h"
 
 #include <deque>
 #include <map>
@@ -37,15 +37,19 @@ public:
     void DropCallsOn(ObjectId Newborn);
 
     /// The actors whose state a call would need, if the client now lost sight of `Narrowed` or of what it owns.
-    std::vector<const Actor*> FindHostsUnder(const Viewer& Player, const Actor* Narrowed);
+    std::vector<const Actor*> FindHostsUnder(const Watcher& Player, const Actor* Narrowed);
+    /// The tick of the latest call whose target the client can still see in `Host`; 0 if there is none.
+    TickNumber FindLastCallIn(const Watcher& Player, const Actor& Host);
     /// Keeps the state that the client may see of `Host` now, beside that of parts which have already departed.
     void KeepRemains(ObjectId Host, const Image& Shared, const Image& Personal);
     /// A record of what was kept and is no longer visible. `Home` is null once the world is gone.
-    Bits EncodeRemains(ObjectId Host, const Viewer& Player, const World* Home) const;
+    Bits EncodeRemains(ObjectId Host, const Watcher& Player, const World* Home) const;
 
     /// Numbers the calls up to `Tick`, and notes which targets have departed.
-    void Prepare(const Viewer& Player, bool WorldIsGone, TickNumber Tick);
+    void Prepare(const Watcher& Player, bool WorldIsGone, TickNumber Tick);
     void Acknowledge(std::uint64_t UpToSequence);
+
+    bool IsEmpty() const { return Reliable.empty() && Unreliable.empty(); }
 
     std::deque<QueuedCall> Reliable;
     std::deque<QueuedCall> Unreliable;

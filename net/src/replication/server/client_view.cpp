@@ -7,18 +7,39 @@ namespace troupe::net {
 
 namespace {
 
-/// Clients on different links have different baselines, but few distinct ones.
-constexpr std::size_t MaxSharedRecords = 16;
-
 /// Acknowledgements of what was sent before no longer say anything about the entry.
 void Restart(Pending& Entry, const Replica* Source, TickNumber Now) {
     Entry.Source = Source;
     Entry.Baseline = Entry.BulkTick = NoBaseline;
     Entry.Since = Entry.ChangedAt = Now;
+    Entry.DueAt = {};
     Entry.LastFrame = Entry.RunStart = Entry.FrameMask = 0;
 }
 
+const Pending* Search(const std::vector<Pending>& Sorted, ObjectId Id) {
+    if (Sorted.empty() || Sorted.back().Id < Id) return nullptr;
+    const Pending& Found = *std::ranges::lower_bound(Sorted, Id, {}, &Pending::Id);
+    return Found.Id == Id ? &Found : nullptr;
+}
+
 } // namespace
+
+void FarewellList::Add(ObjectId Id, const Farewell& Last) {
+    Out.WriteNumber(ToNumber(Id) - Previous - 1, Previous == 0 ? FirstIdOrder : IdStepOrder);
+    Previous = ToNumber(Id);
+    Out.Write(static_cast<std::uint64_t>(Last.Reason), LeaveBits);
+    Last.LastState.WriteSized(Out);
+}
+
+void SentFrames::Add(const Frame& Sent, FrameNumber NewestAcked) {
+    constexpr std::size_t Most = 4096;
+    if (Sent.Number - NewestAcked + 2 > Ring.size() && Ring.size() < Most) {
+        for (const Frame& Each : std::exchange(Ring, std::vector<Frame>(2 * Ring.size()))) {
+            if (Each.Number != 0) Ring[Each.Number & (Ring.size() - 1)] = Each;
+        }
+    }
+    Last = Ring[Sent.Number & (Ring.size() - 1)] = Sent;
+}
 
 void Pending::NoteSent(FrameNumber Frame) {
     const FrameNumber Gap = Frame - LastFrame;
@@ -36,30 +57,59 @@ FrameNumber Pending::NewestIn(const FrameAcks& Acks) const {
     return Both == 0 ? 0 : Top - static_cast<FrameNumber>(std::countr_zero(Both));
 }
 
-Pending* ClientView::Find(ObjectId Id) {
-    const auto Found = std::ranges::lower_bound(Unsettled, Id, {}, &Pending::Id);
-    return Found != Unsettled.end() && Found->Id == Id ? &*Found : nullptr;
+const Pending* ClientView::Find(ObjectId Id) const {
+    const Pending* Found = Search(Unsettled, Id);
+    return Found ? Found : Search(Latecomers, Id);
 }
 
-Pending& ClientView::FindOrAdd(const Replica& Source, TickNumber Now, bool Held) {
-    const ObjectId Id = Source.Id;
-    // Changes are taken in order of id, so most entries go at the end.
-    const bool Last = Unsettled.empty() || Unsettled.back().Id < Id;
-    const auto At = Last ? Unsettled.end() : std::ranges::lower_bound(Unsettled, Id, {}, &Pending::Id);
-    if (At != Unsettled.end() && At->Id == Id) return *At;
-    return *Unsettled.insert(At,
-                             {.Id = Id, .Source = &Source, .Baseline = Now - 1, .WaitingSince = Now, .MayHold = Held});
+Pending* ClientView::Find(ObjectId Id) { return const_cast<Pending*>(std::as_const(*this).Find(Id)); }
+
+void ClientView::MergeLatecomers() {
+    std::size_t Kept = Unsettled.size();
+    Unsettled.resize(Kept + Latecomers.size());
+    while (!Latecomers.empty()) {
+        Pending& Last = Unsettled[Kept + Latecomers.size() - 1];
+        if (Kept > 0 && Unsettled[Kept - 1].Id > Latecomers.back().Id) {
+            Last = Unsettled[--Kept];
+        } else {
+            Last = Latecomers.back();
+            Latecomers.pop_back();
+        }
+    }
+}
+
+Pending& ClientView::Hold(const Replica& Source) {
+    if (Pending* Known = Find(Source.Id)) return *Known;
+    const SentFrames::Frame& Last = Sent.GetLast();
+    const bool IsYoung = Source.Born > Common.Tick;
+    const Pending Added{.Id = Source.Id,
+                        .Source = &Source,
+                        .Baseline = IsYoung ? NoBaseline : Common.Tick,
+                        .Since = IsYoung ? Source.Born : 0,
+                        .WaitingSince = std::max(Last.Tick, Common.Tick) + 1,
+                        .LastFrame = Last.Number,
+                        .RunStart = 1,
+                        .FrameMask = UINT64_MAX,
+                        .MayHold = !IsYoung || Last.Tick >= Source.Born,
+                        .Record = {}};
+    if (Unsettled.empty() || Unsettled.back().Id < Added.Id) return Unsettled.emplace_back(Added);
+    return *Latecomers.insert(std::ranges::lower_bound(Latecomers, Added.Id, {}, &Pending::Id), Added);
 }
 
 void ClientView::Arrive(const Replica& Source, TickNumber Now) {
-    Restart(FindOrAdd(Source, Now, false), &Source, Now);
-    Farewells.erase(Source.Id);
+    const bool IsNew = !Find(Source.Id);
+    Pending& Entry = Hold(Source);
+    Restart(Entry, &Source, Now);
+    if (IsNew) {
+        Entry.MayHold = false;
+        Entry.WaitingSince = Now;
+    } else {
+        Farewells.erase(Source.Id);
+    }
 }
 
-void ClientView::Touch(const Replica& Source, TickNumber Now) { FindOrAdd(Source, Now, true).ChangedAt = Now; }
-
-void ClientView::Depart(const Replica& Source, Leave Reason, TickNumber Now) {
-    Pending& Entry = FindOrAdd(Source, Now, true);
+void ClientView::Depart(const Replica& Source, Leave Reason, TickNumber Now, RecordBook& Book) {
+    Pending& Entry = Hold(Source);
     const ObjectId Id = Entry.Id;
     if (!Entry.MayHold) {
         Forget(Id);
@@ -67,13 +117,10 @@ void ClientView::Depart(const Replica& Source, Leave Reason, TickNumber Now) {
     }
     // A farewell is sent only after the bulk that has the actor.
     const TickNumber Baseline = std::max(Entry.Baseline, Entry.BulkTick);
-    Farewell& Last = Farewells[Id] = {Reason, {}};
-    if (Reason != Leave::Hidden) {
-        Last.LastState = EncodeAgainst(Source, FindPersonal(Source), Baseline, RecordEncoder::Differences::None).Join();
-    }
+    Farewells[Id] = {Reason, Reason == Leave::Hidden ? Bits{} : Book.WriteAlone(GetCells(Source), Baseline)};
     Personal.erase(Id);
     Restart(Entry, nullptr, Now);
-    if (const auto& Extras = detail::ActorStateOf(*Source.Live).Extras) {
+    if (const auto* Extras = Source.Live ? detail::ActorStateOf(*Source.Live).Extras.get() : nullptr) {
         for (const detail::AnyRef& Partner : Extras->Partners) {
             if (Partner.Resolve()) Ties.push_back({ObjectId::None, Id, Partner.Resolve()->GetId(), Now});
         }
@@ -83,10 +130,13 @@ void ClientView::Depart(const Replica& Source, Leave Reason, TickNumber Now) {
 void ClientView::Forget(ObjectId Id) {
     Personal.erase(Id);
     Farewells.erase(Id);
-    if (const Pending* Entry = Find(Id)) Unsettled.erase(Unsettled.begin() + (Entry - Unsettled.data()));
+    for (std::vector<Pending>* List : {&Unsettled, &Latecomers}) {
+        if (const Pending* Entry = Search(*List, Id)) List->erase(List->begin() + (Entry - List->data()));
+    }
 }
 
 void ClientView::ForgetAllButFarewells() {
+    MergeLatecomers();
     std::erase_if(Unsettled, [](const Pending& Entry) { return Entry.Source != nullptr; });
     Personal.clear();
 }
@@ -99,44 +149,63 @@ void ClientView::NoteMove(ObjectId Moved, ObjectId From, ObjectId To, TickNumber
     Ties.push_back({Moved, From, To, Now});
 }
 
-void ClientView::TakeAcks(const FrameAcks& Acks, const std::function<TickNumber(FrameNumber)>& TickOf,
-                          std::uint64_t MessagesDelivered) {
-    const TickNumber NewestTick = TickOf(Acks.Newest);
-    for (Pending& Entry : Unsettled) {
-        if (const FrameNumber Frame = Entry.NewestIn(Acks)) {
-            Entry.Baseline = std::max(Entry.Baseline, Frame == Acks.Newest ? NewestTick : TickOf(Frame));
-        }
-        if (Entry.Bulk != 0 && Entry.Bulk <= MessagesDelivered) {
+void ClientView::TakeAcks(const FrameAcks& Acks, std::uint64_t MessagesDelivered) {
+    const TickNumber NewestTick = Sent.Find(Acks.Newest).Tick;
+    if (NewestTick > Common.Tick) {
+        const bool TookFrameBefore = (Acks.Mask & 2U) != 0 && NewestTick > 1;
+        Common = {NewestTick, TookFrameBefore && Sent.Find(Acks.Newest - 1).Tick == NewestTick - 1};
+    }
+    if (IsSettled()) return;
+    for (Pending& Entry : GetPending()) {
+        const TickNumber Reached = Sent.Find(Entry.NewestIn(Acks)).Tick;
+        if (Reached >= Entry.Since) Entry.Baseline = std::max(Entry.Baseline, Reached);
+        // No actor may be ahead of the basis, so a bulk counts only with a frame of its tick.
+        if (Entry.Bulk != 0 && Entry.Bulk <= MessagesDelivered && Entry.BulkTick <= Common.Tick) {
             Entry.Baseline = std::max(Entry.Baseline, std::exchange(Entry.BulkTick, NoBaseline));
             Entry.Bulk = 0;
         }
     }
-    std::erase_if(Unsettled, [this](const Pending& Entry) {
-        const bool Settled = Entry.Bulk == 0 && Entry.Baseline >= Entry.ChangedAt;
-        if (Settled) Settle(Entry);
-        return Settled;
+    std::erase_if(Unsettled, [&](const Pending& Entry) {
+        const bool Needed = NeedsEntry(Entry, Acks.Newest);
+        if (!Needed) Release(Entry, Acks.Newest);
+        return !Needed;
     });
+    constexpr std::size_t MostSpare = 512;
+    if (Unsettled.capacity() > MostSpare + (8 * Unsettled.size())) Unsettled.shrink_to_fit();
+    if (Latecomers.capacity() > MostSpare) Latecomers.shrink_to_fit();
 }
 
-void ClientView::DropSpentTies() {
-    std::erase_if(Ties, [this](const Tie& Each) {
-        const Pending* From = Find(Each.From);
-        return !From || From->Baseline >= Each.Tick;
-    });
+bool ClientView::NeedsEntry(const Pending& Entry, FrameNumber NewestAcked) const {
+    if (Entry.Bulk != 0 || Entry.Baseline < Entry.ChangedAt) return true;
+    if (!Entry.Source || Entry.Baseline >= Entry.Source->Shared.Cells.GetLastChange()) return false;
+    const bool WasInAllSince = Entry.RunStart <= NewestAcked && Entry.LastFrame == Sent.GetLast().Number;
+    return Entry.Baseline != Common.Tick || !WasInAllSince || Entry.Source->IsThrottled;
 }
 
-void ClientView::Settle(const Pending& Entry) {
-    if (!Entry.Source) Farewells.erase(Entry.Id);
-    if (!Entry.Source || !Entry.Source->HasPersonal) return;
-    const auto Own = Personal.find(Entry.Id);
+void ClientView::Release(const Pending& Entry, FrameNumber NewestAcked) {
+    if (!Entry.Source) {
+        Farewells.erase(Entry.Id);
+        return;
+    }
+    const bool WasInFrameBefore = Entry.RunStart < NewestAcked && Entry.LastFrame >= NewestAcked;
+    if (!WasInFrameBefore && Entry.Source->Shared.Cells.GetLastChange() >= Common.Tick) Common.HasTickBefore = false;
+
+    const auto Own = Entry.Source->HasPersonal ? Personal.find(Entry.Id) : Personal.end();
     if (Own == Personal.end()) return;
     Own->second.Cells.Prune(Entry.Baseline);
     if (Own->second.IsEmpty()) Personal.erase(Own);
 }
 
-TickNumber ClientView::GetHorizon(ObjectId Id, TickNumber Now) {
+void ClientView::DropSpentTies() {
+    std::erase_if(Ties, [this](const Tie& Each) {
+        const Pending* From = Find(Each.From);
+        return (From ? From->Baseline : Common.Tick) >= Each.Tick;
+    });
+}
+
+TickNumber ClientView::GetHorizon(ObjectId Id) const {
     const Pending* Entry = Find(Id);
-    return Entry ? std::max(Entry->Baseline, Entry->Since) : Now;
+    return Entry ? std::max(Entry->Baseline, Entry->Since) : Common.Tick;
 }
 
 const PersonalState* ClientView::FindPersonal(const Replica& Source) const {
@@ -144,23 +213,17 @@ const PersonalState* ClientView::FindPersonal(const Replica& Source) const {
     return Own == Personal.end() ? nullptr : &Own->second;
 }
 
-EncodedRecord ClientView::EncodeAgainst(const Replica& Source, const PersonalState* Own, TickNumber Baseline,
-                                        RecordEncoder::Differences Use) {
-    const auto OwnCells = Own ? Own->Cells.GetCells() : std::span<const Cell>{};
-    return Encoder.Encode(Source.Id, Source.Shared.Cells.GetCells(), OwnCells, Baseline, Use);
+ActorCells ClientView::GetCells(const Replica& Source) const {
+    const PersonalState* Own = FindPersonal(Source);
+    return {Source.Id, Source.Shared.Cells.GetCells(), Own ? Own->Cells.GetCells() : std::span<const Cell>{}};
 }
 
-const EncodedRecord& ClientView::Encode(const Pending& Entry) {
+RecordId ClientView::Encode(const Pending& Entry, RecordBook& Book) const {
     const Replica& Source = *Entry.Source;
     const PersonalState* Own = FindPersonal(Source);
-    if (Own && std::max(Own->Cells.GetLastChange(), Source.Shared.Cells.GetLastHeaderChange()) > Entry.Baseline) {
-        return Unshared.emplace_back(EncodeAgainst(Source, Own, Entry.Baseline));
-    }
-    for (const auto& [Baseline, Record] : Source.Records) {
-        if (Baseline == Entry.Baseline) return Record;
-    }
-    if (Source.Records.size() == MaxSharedRecords) Source.Records.clear();
-    return Source.Records.emplace_back(Entry.Baseline, EncodeAgainst(Source, nullptr, Entry.Baseline)).second;
+    const bool IsPersonal =
+        Own && std::max(Own->Cells.GetLastChange(), Source.Shared.Cells.GetLastHeaderChange()) > Entry.Baseline;
+    return IsPersonal ? Book.Add(GetCells(Source), {Entry.Baseline}) : Book.Share(Source, {Entry.Baseline});
 }
 
 } // namespace troupe::net

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "replication/format.h"
-#include "replication/server/replica.h"
+#include "replication/server/projection.h"
+#include "replication/server/record_book.h"
 
-#include <deque>
 #include <unordered_map>
 #include <vector>
 
@@ -12,14 +12,16 @@ namespace troupe::net {
 /// Where something goes in one tick.
 enum class Place : std::uint8_t { Waiting, InFrame, InBulk };
 
-/// An actor of which a client is not known to hold the latest state. For all others the server keeps no history.
+/// An actor that cannot just go in each of a client's frames: it arrives or leaves, has a change for this client alone,
+/// or is held back. For all others the server keeps no history.
 struct Pending {
     ObjectId Id = ObjectId::None;
     const Replica* Source = nullptr;  ///< Null once it is leaving.
     TickNumber Baseline = NoBaseline; ///< The client holds this tick's state, or a later one.
     TickNumber Since = 0;             ///< When it arrived or left.
-    TickNumber ChangedAt = 0;
+    TickNumber ChangedAt = 0;         ///< For this client alone.
     TickNumber WaitingSince = 0;
+    Seconds DueAt{0}; ///< For an actor with an update frequency; 0 until it is worked out.
 
     FrameNumber LastFrame = 0;
     FrameNumber RunStart = 0;    ///< Every frame from this one to LastFrame had it,
@@ -30,8 +32,7 @@ struct Pending {
 
     // Only while a frame is made.
     Place Placed = Place::Waiting;
-    std::uint32_t Length = 0; ///< About what it takes; 0 until it is measured.
-    const EncodedRecord* Record = nullptr;
+    std::optional<RecordId> Record;
 
     bool IsArrival() const { return Source && Baseline == NoBaseline; }
     void NoteSent(FrameNumber Frame);
@@ -44,6 +45,40 @@ struct Farewell {
     Bits LastState;
 };
 
+/// Writes a list of farewells, which must come in order of id.
+class FarewellList {
+public:
+    FarewellList(BitWriter& InOut, std::size_t Count) : Out{InOut} { Out.WriteNumber(Count); }
+    void Add(ObjectId Id, const Farewell& Last);
+
+private:
+    BitWriter& Out;
+    std::uint64_t Previous = 0;
+};
+
+/// The frames that a client has been sent, for as long as it may still acknowledge them.
+class SentFrames {
+public:
+    struct Frame {
+        FrameNumber Number = 0;
+        TickNumber Tick = NoBaseline;
+        std::uint64_t LastSequence = 0;
+        bool HadEssentials = false;
+    };
+
+    void Add(const Frame& Sent, FrameNumber NewestAcked);
+    /// Its Tick is NoBaseline if it is no longer remembered.
+    Frame Find(FrameNumber Number) const {
+        const Frame& Slot = Ring[Number & (Ring.size() - 1)];
+        return Slot.Number == Number ? Slot : Frame{};
+    }
+    const Frame& GetLast() const { return Last; }
+
+private:
+    Frame Last;
+    std::vector<Frame> Ring{8}; ///< It grows to hold a round trip.
+};
+
 /// Binds `From` to `To` until the client has `From` as of `Tick`: a part has moved, or a partner has left.
 struct Tie {
     ObjectId Moved = ObjectId::None;
@@ -53,53 +88,69 @@ struct Tie {
 };
 
 /// What one client still lacks of what it may see.
+///
+/// An actor without a pending entry has been in every frame since it last changed, and so needs no entry: the client
+/// has it as of the *basis*, the newest frame that it has acknowledged. An entry goes as soon as that is true again.
 class ClientView {
 public:
+    explicit ClientView(TickNumber Start) : Common{Start} {}
+
+    const Basis& GetBasis() const { return Common; }
+    /// For when nothing without an entry has changed since the basis.
+    void Advance(TickNumber Tick) {
+        if (Tick > Common.Tick) Common = {Tick};
+    }
+
     void Arrive(const Replica& Source, TickNumber Now);
-    void Touch(const Replica& Source, TickNumber Now);
+    /// Gives it an entry, so that a frame may go without it.
+    Pending& Hold(const Replica& Source);
+    /// Notes a change for this client alone.
+    void Touch(const Replica& Source, TickNumber Now) { Hold(Source).ChangedAt = Now; }
     /// Unless it is hidden, the client gets the state that the images hold.
-    void Depart(const Replica& Source, Leave Reason, TickNumber Now);
+    void Depart(const Replica& Source, Leave Reason, TickNumber Now, RecordBook& Book);
     /// Sends nothing more of it.
     void Forget(ObjectId Id);
     /// For when the replicas go.
     void ForgetAllButFarewells();
     void NoteMove(ObjectId Moved, ObjectId From, ObjectId To, TickNumber Now);
 
-    /// `TickOf` gives NoBaseline for a frame that is no longer remembered.
-    void TakeAcks(const FrameAcks& Acks, const std::function<TickNumber(FrameNumber)>& TickOf,
-                  std::uint64_t MessagesDelivered);
+    void TakeAcks(const FrameAcks& Acks, std::uint64_t MessagesDelivered);
 
     /// After a commit, when every actor that a part has left has its entry.
     void DropSpentTies();
 
-    /// Sorted by id.
-    std::span<Pending> GetPending() { return Unsettled; }
-    bool IsSettled() const { return Unsettled.empty(); }
+    /// Sorted by id. It moves the entries that were added out of order.
+    std::span<Pending> GetPending() {
+        if (!Latecomers.empty()) MergeLatecomers();
+        return Unsettled;
+    }
+    bool IsSettled() const { return Unsettled.empty() && Latecomers.empty(); }
+    const Pending* Find(ObjectId Id) const;
     Pending* Find(ObjectId Id);
     std::span<const Tie> GetTies() const { return Ties; }
     /// This client needs no tombstone of the actor from this tick or before.
-    TickNumber GetHorizon(ObjectId Id, TickNumber Now);
+    TickNumber GetHorizon(ObjectId Id) const;
 
     const Farewell& GetFarewell(ObjectId Id) const { return Farewells.at(Id); }
-    /// What brings the client up to date with an actor that is not leaving. It is good until DropRecords.
-    const EncodedRecord& Encode(const Pending& Entry);
-    void DropRecords() { Unshared.clear(); }
+    /// What brings the client up to date with an actor that is not leaving.
+    RecordId Encode(const Pending& Entry, RecordBook& Book) const;
 
+    SentFrames Sent;
     /// Only actors with something personal in them have an entry.
     std::unordered_map<ObjectId, PersonalState> Personal;
 
 private:
-    Pending& FindOrAdd(const Replica& Source, TickNumber Now, bool Held);
-    EncodedRecord EncodeAgainst(const Replica& Source, const PersonalState* Own, TickNumber Baseline,
-                                RecordEncoder::Differences Use = RecordEncoder::Differences::Allowed);
+    void MergeLatecomers();
     const PersonalState* FindPersonal(const Replica& Source) const;
-    void Settle(const Pending& Entry);
+    ActorCells GetCells(const Replica& Source) const;
+    bool NeedsEntry(const Pending& Entry, FrameNumber NewestAcked) const;
+    void Release(const Pending& Entry, FrameNumber NewestAcked);
 
+    Basis Common;
     std::vector<Pending> Unsettled;
-    std::unordered_map<ObjectId, Farewell> Farewells;
+    std::vector<Pending> Latecomers; ///< Sorted too. Each would move much of the long list, so they join it together.
     std::vector<Tie> Ties;
-    RecordEncoder Encoder;
-    std::deque<EncodedRecord> Unshared;
+    std::unordered_map<ObjectId, Farewell> Farewells;
 };
 
 } // namespace troupe::net

@@ -1,8 +1,10 @@
 #include "replication/server/frame_plan.h"
 
 #include "actors/lifecycle.h"
+#include "replication/server/range_index.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace troupe::net {
 
@@ -10,9 +12,11 @@ using namespace detail;
 
 namespace {
 
-/// About what stands before a record. Frames stay far enough below the lane's limit for a worse case.
-constexpr std::size_t RecordOverhead = 6;
+/// About what stands before a farewell's record.
 constexpr std::size_t FarewellOverhead = 24;
+
+/// This many arrivals are a first view, which is smaller when it is compressed and sent once.
+constexpr std::size_t ManyArrivals = 256;
 
 /// Past this many actors that found no room, the rest are not looked at.
 constexpr std::size_t MaxMisses = 64;
@@ -25,6 +29,12 @@ void MoveInto(Body& To, Body& From) {
     To.Length += From.Length;
 }
 
+/// Actors of one frequency take turns, so that they do not all fall due in the same tick.
+Seconds FindNextTurn(ObjectId Id, double Frequency, Seconds After) {
+    const double Phase = static_cast<double>((ToNumber(Id) * 0x9E3779B97F4A7C15) >> 56U) / 256;
+    return Seconds{(std::floor((After.count() * Frequency) + Phase) + 1 - Phase) / Frequency};
+}
+
 } // namespace
 
 void Body::Clear() {
@@ -35,36 +45,47 @@ void Body::Clear() {
 }
 
 void FramePlan::Make(const Context& InNow) {
+    const bool NothingToDo = View.IsSettled() && Calls.IsEmpty() && !InNow.NeedsEssentials;
+    if (std::exchange(IsBlank, NothingToDo) && NothingToDo) return;
     Now = InNow;
     Reset();
     HasEssentials = !Now.Home || !Now.NeedsEssentials || PlaceEssentials();
+    AllowsRiders = HasEssentials;
     if (!HasEssentials) return;
     // A bulk could overtake the frames that have the essentials.
     BulkMayStart = !Now.Home || !Now.NeedsEssentials;
     PlaceReliableCalls();
     if (!Now.Home) return;
+    AllowsRiders = NextCall == Calls.Reliable.size();
     PlaceUnreliableCalls();
     PlaceState();
+    for (const Pending& Entry : View.GetPending()) {
+        if (Entry.Placed == Place::InFrame) continue;
+        if (IsLinked(Entry)) AllowsRiders = false;
+        if (Entry.Placed == Place::Waiting && Entry.Bulk == 0 && Entry.IsArrival()) ++WaitingArrivals;
+    }
 }
 
 void FramePlan::Reset() {
     Frame.Clear();
+    Frame.Length = Now.RiderLength;
     Bulk.Clear();
-    View.DropRecords();
-    Shapes = ShapeBook{Now.Tick};
+    Book.StartMeasuring();
     for (Pending& Entry : View.GetPending()) {
         Entry.Placed = Place::Waiting;
-        Entry.Length = 0;
+        Entry.Record.reset();
     }
+    WaitingArrivals = 0;
+    ArrivalsGoInBulk = false;
     NextCall = 0;
     StateHadATurn = false;
     BulkMayStart = true;
-    Pins.clear();
+    if (!Pins.empty()) Pins.clear();
     for (std::size_t Index = 0; Index < Calls.Reliable.size(); ++Index) {
         if (!Calls.Reliable[Index].Departed) continue;
         for (const ObjectId Host : FindPossibleHosts(Calls.Reliable[Index])) Pins[Host] = Index + 1;
     }
-    Tied.clear();
+    if (!Tied.empty()) Tied.clear();
     for (const Tie& Each : View.GetTies()) {
         Tied.emplace(Each.From, Each.To);
         Tied.emplace(Each.To, Each.From);
@@ -101,31 +122,77 @@ void FramePlan::PlaceUnreliableCalls() {
         if (Call.Data->Tick > Now.Tick) return;
         StartUnit();
         AddCall(Call);
-        if (CompleteUnit()) PlaceUnit(Urgency::Forced, false);
+        if (CompleteUnit() && PlaceUnit(Urgency::Forced, false) == Place::Waiting) AllowsRiders = false;
     }
 }
 
 void FramePlan::PlaceState() {
-    if (Now.Room.Budget == 0) return;
-    if (Pending* Focus = Player.Focus ? View.Find(Player.Focus->GetId()) : nullptr) PlaceActor(*Focus);
-    // Another actor gets a turn even if the focus took the whole budget.
-    StateHadATurn = false;
-
-    ByWaiting.clear();
-    for (Pending& Entry : View.GetPending()) {
-        if (Entry.Bulk == 0 && Entry.Placed == Place::Waiting) ByWaiting.push_back(&Entry);
+    if (Now.Room.Budget == 0) {
+        AllowsRiders = AllowsRiders && View.IsSettled();
+        return;
     }
-    if (!WouldAllFit()) std::ranges::stable_sort(ByWaiting, {}, &Pending::WaitingSince);
+    Pending* Focus = Player.Focus ? View.Find(Player.Focus->GetId()) : nullptr;
+    if (Focus && IsDue(*Focus) && !PlaceActor(*Focus)) AllowsRiders = false;
+    // Another actor gets a turn even if the focus took the whole budget.
+    StateHadATurn = Now.RiderLength != 0;
+
+    Candidates.clear();
+    std::size_t Arrivals = 0;
+    for (Pending& Entry : View.GetPending()) {
+        if (Entry.Bulk != 0 || Entry.Placed != Place::Waiting || !IsDue(Entry)) continue;
+        Candidates.emplace_back(0, &Entry);
+        if (Entry.IsArrival()) ++Arrivals;
+    }
+    ArrivalsGoInBulk = Arrivals >= ManyArrivals;
+    if (!WouldAllFit()) SortByPriority();
     std::size_t Misses = 0;
-    for (Pending* Entry : ByWaiting) {
-        if (!PlaceActor(*Entry) && ++Misses == MaxMisses) return;
+    for (const auto& [Priority, Entry] : Candidates) {
+        if (Misses >= MaxMisses && (Entry->IsArrival() || !AllowsRiders)) continue;
+        if (PlaceActor(*Entry)) continue;
+        ++Misses;
+        // An arrival that waits does so for the next bulk, in which riders take no room.
+        if (!Entry->IsArrival()) AllowsRiders = false;
     }
 }
 
+/// A throttled actor is sent in its turn, and again as soon as that frame is known to be lost.
+bool FramePlan::IsDue(Pending& Entry) const {
+    if (!Entry.Source || !Entry.Source->IsThrottled || Entry.IsArrival()) return true;
+    const double Frequency = ActorStateOf(*Entry.Source->Live).Extras->NetUpdateFrequency;
+    if (Entry.DueAt == Seconds{0}) Entry.DueAt = FindNextTurn(Entry.Id, Frequency, Now.LastTime);
+    const bool WasLost = Entry.LastFrame < Now.NewestAcked && Entry.Baseline < View.Sent.Find(Entry.LastFrame).Tick;
+    return Now.Home->GetTime() >= Entry.DueAt || WasLost;
+}
+
 bool FramePlan::WouldAllFit() {
-    const std::size_t Room = std::min(Now.Room.Frame, Now.Room.Budget);
-    std::size_t Length = Frame.Length;
-    return std::ranges::all_of(ByWaiting, [&](Pending* Entry) { return (Length += LengthOf(*Entry)) <= Room; });
+    std::size_t InFrame = Frame.Length;
+    std::size_t InBulk = Bulk.Length;
+    const bool AllFit = std::ranges::all_of(Candidates, [&](const auto& Each) {
+        if (ArrivalsGoInBulk && Each.second->IsArrival()) return (InBulk += LengthOf(*Each.second)) <= Now.Room.Bulk;
+        return (InFrame += LengthOf(*Each.second)) <= std::min(Now.Room.Frame, Now.Room.Budget);
+    });
+    Book.StartMeasuring();
+    return AllFit;
+}
+
+/// The weight of distance has a floor, and that of waiting has no ceiling, so nothing starves.
+void FramePlan::SortByPriority() {
+    constexpr double HalvesAt = 50;
+    constexpr double LeastWeight = 0.1;
+    for (auto& [Priority, Entry] : Candidates) {
+        double Weight = 1;
+        if (const Actor* Live = Entry->Source ? Entry->Source->Live : nullptr) {
+            const ActorState& State = ActorStateOf(*Live);
+            const double Away =
+                State.AlwaysRelevant ? 0 : std::sqrt(MeasureSquared(Player.Viewpoint, LocateOnGround(*Live)));
+            Weight =
+                std::max(HalvesAt / (HalvesAt + Away), LeastWeight) * (State.Extras ? State.Extras->NetPriority : 1);
+        }
+        Priority = static_cast<float>(Weight * static_cast<double>(Now.Tick + 2 - Entry->WaitingSince));
+    }
+    std::ranges::sort(Candidates, [](const auto& Left, const auto& Right) {
+        return Left.first != Right.first ? Left.first > Right.first : Left.second < Right.second;
+    });
 }
 
 /// False if it could have gone, but found no room.
@@ -133,7 +200,11 @@ bool FramePlan::PlaceActor(Pending& Entry) {
     if (Entry.Placed != Place::Waiting) return true;
     if (IsAlone(Entry)) {
         const std::size_t Length = LengthOf(Entry);
-        Entry.Placed = Choose(Length, Urgency::WithinBudget, true, Entry.IsArrival());
+        if (ArrivalsGoInBulk && Entry.IsArrival()) {
+            Entry.Placed = BulkMayStart && Bulk.Length < Now.Room.Bulk ? Place::InBulk : Place::Waiting;
+        } else {
+            Entry.Placed = Choose(Length, Urgency::WithinBudget, true, Entry.IsArrival());
+        }
         if (Entry.Placed == Place::Waiting) return false;
         Body& Chosen = Entry.Placed == Place::InFrame ? Frame : Bulk;
         Chosen.Entries.push_back(&Entry);
@@ -145,16 +216,16 @@ bool FramePlan::PlaceActor(Pending& Entry) {
     return !CompleteUnit() || PlaceUnit(Urgency::WithinBudget, true) != Place::Waiting;
 }
 
+bool FramePlan::IsLinked(const Pending& Entry) const {
+    if ((!Pins.empty() && Pins.contains(Entry.Id)) || (!Tied.empty() && Tied.contains(Entry.Id))) return true;
+    return Entry.Source && Entry.Source->HasPartners;
+}
+
 /// Most actors are a unit by themselves, which takes no search.
 bool FramePlan::IsAlone(const Pending& Entry) const {
-    if (Entry.Bulk != 0 || !Entry.Source) return false;
-    if ((!Pins.empty() && Pins.contains(Entry.Id)) || (!Tied.empty() && Tied.contains(Entry.Id))) return false;
-    const Replica& Source = *Entry.Source;
-    if (std::exchange(Source.LinksSeenAt, Now.Tick) != Now.Tick) {
-        const auto& Extras = ActorStateOf(*Source.Live).Extras;
-        Source.HasLinks = (Extras && !Extras->Partners.empty()) || Lifecycle::GetNetPrerequisite(*Source.Live);
-    }
-    return !Source.HasLinks;
+    if (Entry.Bulk != 0 || IsLinked(Entry)) return false;
+    if (!Entry.Source) return Entry.Since <= Now.Tick;
+    return Entry.Source->IsImpersonal || !Lifecycle::GetNetPrerequisite(*Entry.Source->Live);
 }
 
 void FramePlan::StartUnit() {
@@ -169,7 +240,10 @@ bool FramePlan::CompleteUnit() {
     while (!Current.ToVisit.empty()) {
         const ObjectId Id = Current.ToVisit.back();
         Current.ToVisit.pop_back();
-        if (Current.Visited.insert(Id).second && !Visit(Id)) return false;
+        const auto At = std::ranges::lower_bound(Current.Visited, Id);
+        if (At != Current.Visited.end() && *At == Id) continue;
+        Current.Visited.insert(At, Id);
+        if (!Visit(Id)) return false;
     }
     return true;
 }
@@ -264,16 +338,9 @@ Place FramePlan::Choose(std::size_t Length, Urgency How, bool MayGoInBulk, bool 
 }
 
 std::size_t FramePlan::LengthOf(Pending& Entry) {
-    if (Entry.Length != 0) return Entry.Length;
-    std::size_t Length = 0;
-    if (Entry.Source) {
-        Entry.Record = &View.Encode(Entry);
-        if (!Now.CountsOnSharedShapes) Shapes = ShapeBook{Now.Tick};
-        Length = RecordOverhead + Shapes.Measure(Entry.Record->Shape) + Entry.Record->Payload.GetLength();
-    } else {
-        Length = FarewellOverhead + View.GetFarewell(Entry.Id).LastState.GetLength();
-    }
-    return Entry.Length = static_cast<std::uint32_t>(std::min<std::size_t>(Length, UINT32_MAX));
+    if (!Entry.Source) return FarewellOverhead + View.GetFarewell(Entry.Id).LastState.GetLength();
+    if (!Entry.Record) Entry.Record = View.Encode(Entry, Book);
+    return Book.Measure(*Entry.Record);
 }
 
 } // namespace troupe::net

@@ -5,7 +5,6 @@
 
 #include <map>
 #include <unordered_map>
-#include <unordered_set>
 #include <vector>
 
 namespace troupe::net {
@@ -39,11 +38,14 @@ public:
         Allowance Room;
         bool NeedsEssentials = false;
         bool CallsAreInBulk = false;
-        bool CountsOnSharedShapes = true;
+        std::size_t RiderLength = 0; ///< What the frame has in it already.
+        FrameNumber NewestAcked = 0;
+        Seconds LastTime{0}; ///< The world's, at the client's last turn.
     };
 
-    FramePlan(const Schema& InLayouts, const Viewer& InPlayer, ClientView& InView, CallQueue& InCalls)
-        : Layouts{InLayouts}, Player{InPlayer}, View{InView}, Calls{InCalls} {}
+    FramePlan(const Schema& InLayouts, const Watcher& InPlayer, ClientView& InView, CallQueue& InCalls,
+              RecordBook& InBook)
+        : Layouts{InLayouts}, Book{InBook}, Player{InPlayer}, View{InView}, Calls{InCalls} {}
 
     void Make(const Context& InNow);
 
@@ -51,15 +53,18 @@ public:
     Body Bulk;
     /// Whether a client that applies this frame has the viewer's essentials.
     bool HasEssentials = false;
+    /// Nothing was left out that riders could have made room for, or that one of them may be bound to.
+    bool AllowsRiders = true;
+    std::size_t WaitingArrivals = 0;
 
 private:
     enum class Urgency : std::uint8_t { Forced, WithinBudget };
 
     struct Unit : Body {
         std::vector<ObjectId> ToVisit;
-        std::unordered_set<ObjectId> Visited;
-        std::size_t CallsEnd = 0;  ///< It has the reliable calls from NextCall up to here.
-        bool LeansOnFrame = false; ///< It needs something that is already in the frame, so it cannot go in a bulk.
+        std::vector<ObjectId> Visited; ///< Sorted.
+        std::size_t CallsEnd = 0;      ///< It has the reliable calls from NextCall up to here.
+        bool LeansOnFrame = false;     ///< It needs something that is already in the frame, so it cannot go in a bulk.
     };
 
     void Reset();
@@ -68,7 +73,10 @@ private:
     void PlaceReliableCalls();
     void PlaceUnreliableCalls();
     void PlaceState();
+    void SortByPriority();
+    bool IsDue(Pending& Entry) const;
     bool PlaceActor(Pending& Entry);
+    bool IsLinked(const Pending& Entry) const;
     bool IsAlone(const Pending& Entry) const;
     bool WouldAllFit();
 
@@ -84,20 +92,22 @@ private:
     std::size_t LengthOf(Pending& Entry);
 
     const Schema& Layouts;
-    const Viewer& Player;
+    RecordBook& Book;
+    const Watcher& Player;
     ClientView& View;
     CallQueue& Calls;
 
     Context Now;
     Unit Current;
-    ShapeBook Shapes{0};
-    std::vector<Pending*> ByWaiting;
+    std::vector<std::pair<float, Pending*>> Candidates; ///< With their priority, once they need one.
     /// The end of a departed target must not overtake its call: by actor, the calls that it must not go without.
     std::unordered_map<ObjectId, std::size_t> Pins;
     std::unordered_multimap<ObjectId, ObjectId> Tied;
     std::size_t NextCall = 0;
     bool StateHadATurn = false;
     bool BulkMayStart = true;
+    bool ArrivalsGoInBulk = false;
+    bool IsBlank = false;
 };
 
 } // namespace troupe::net

@@ -4,7 +4,31 @@
 
 namespace troupe::net {
 
+void Cell::WriteValue(BitWriter& Out) const {
+    if (!Moves) return Value.WriteTo(Out);
+    WriteStepCounts(Out, Moves->Recent.Get(0).Value, *Moves->Field->ValueType, Moves->Field->Bounds);
+}
+
+Cell Cell::Freeze() const {
+    Cell Copy{Key, Version, Present, Stepped, IsText, SendsStamp, LivesOn, Kept, Stamp, Value, nullptr};
+    if (Moves) {
+        BitWriter Encoded;
+        WriteValue(Encoded);
+        Copy.Value.Assign(Encoded);
+    }
+    return Copy;
+}
+
+Image Image::Freeze() const {
+    Image Copy;
+    std::ranges::transform(Cells, std::back_inserter(Copy.Cells), &Cell::Freeze);
+    Copy.Tombstones = Tombstones;
+    return Copy;
+}
+
 std::size_t Image::LowerBound(const CellKey& Key) const {
+    // A new image is filled in order.
+    if (Cells.empty() || Cells.back().Key < Key) return Cells.size();
     return static_cast<std::size_t>(std::ranges::lower_bound(Cells, Key, {}, &Cell::Key) - Cells.begin());
 }
 
@@ -23,18 +47,20 @@ bool Image::HasAny(ObjectId Owner, FieldIndex First, FieldIndex End) const {
     return false;
 }
 
-Cell& Image::Set(const CellKey& Key, Bits Value, TickNumber Now) {
+Cell& Image::Set(const CellKey& Key, const BitWriter& Value, TickNumber Now) {
     const std::size_t Index = LowerBound(Key);
     if (Index == Cells.size() || Cells[Index].Key != Key) {
+        if (Cells.size() == Cells.capacity()) Cells.reserve(Cells.size() + 2 + (Cells.size() / 8));
         Cells.emplace(Cells.begin() + static_cast<std::ptrdiff_t>(Index))->Key = Key;
     } else if (!Cells[Index].Present) {
         --Tombstones;
-    } else if (Cells[Index].Value == Value) {
+    } else if (!Cells[Index].Moves && Cells[Index].Value.Equals(Value)) {
         return Cells[Index];
     }
     Cell& Target = Cells[Index];
     Target.Present = true;
-    Target.Value = std::move(Value);
+    Target.Value.Assign(Value);
+    Target.Moves.reset();
     Touch(Target, Now);
     return Target;
 }
@@ -46,7 +72,8 @@ void Image::Clear(const CellKey& Key, TickNumber Now) {
 void Image::Sweep(ObjectId Owner, FieldIndex First, FieldIndex End, TickNumber Now) {
     for (std::size_t Index = LowerBound({Owner, First}); Index < Cells.size(); ++Index) {
         if (Cells[Index].Key >= CellKey{Owner, End}) break;
-        if (!std::exchange(Cells[Index].Kept, false)) Bury(Cells[Index], Now);
+        if (!Cells[Index].Kept) Bury(Cells[Index], Now);
+        Cells[Index].Kept = false;
     }
 }
 
@@ -69,15 +96,9 @@ void Image::Bury(Cell& Target, TickNumber Now) {
     if (!Target.Present) return;
     Target.Present = false;
     Target.Value = {};
-    Target.Recent = {};
+    Target.Moves.reset();
     ++Tombstones;
     Touch(Target, Now);
-}
-
-void Image::Touch(Cell& Target, TickNumber Now) {
-    Target.Stamp = LastChange = Now;
-    if (Target.Key.Field == HeaderField) LastHeaderChange = Now;
-    ++Revision;
 }
 
 } // namespace troupe::net

@@ -1,38 +1,62 @@
 #pragma once
 
-#include "replication/record.h"
+#include "replication/schema.h"
 #include "replication/trail.h"
 
+#include <memory>
 #include <span>
 #include <vector>
 
 namespace troupe::net {
 
+/// Holds the value of a shared, stepped cell from its first change on, so that a step takes no encoding.
+struct Motion {
+    const FieldLayout* Field = nullptr;
+    UsualMove* Usual = nullptr;
+    StepCounts Default;
+    Trail Recent;
+};
+
 struct Cell {
-    CellKey Key;
-    TickNumber Stamp = 0;      ///< The tick in which it last changed.
-    std::uint32_t Version = 0; ///< Of the element that it was made from.
-    bool Present = false;      ///< If not, it is a tombstone: the value went back to its default, or is gone.
-    bool Stepped = false;      ///< Its field may be sent as a difference.
-    bool SendsStamp = false;   ///< For a notify that runs even if the value is the same.
-    bool LivesOn = false;      ///< For a header's tombstone: the object was not destroyed.
-    bool Kept = false;         ///< Marks it for the next Sweep.
-    LaneCodes Codes{};
-    Bits Value;
-    Trail Recent; ///< Only a shared, stepped field that has changed has one.
+    static constexpr std::uint32_t VersionMask = (1U << 24U) - 1;
+
+    [[no_unique_address]] CellKey Key;
+    std::uint32_t Version : 24 = 0; ///< Of the element that it was made from.
+    bool Present : 1 = false;       ///< If not, it is a tombstone: the value went back to its default, or is gone.
+    bool Stepped : 1 = false;       ///< Its field may be sent as a difference.
+    bool IsText : 1 = false;
+    bool SendsStamp : 1 = false; ///< For a notify that runs even if the value is the same.
+    bool LivesOn : 1 = false;    ///< For a header's tombstone: the object was not destroyed.
+    bool Kept : 1 = false;       ///< Marks it for the next Sweep.
+    TickNumber Stamp = 0;        ///< The tick in which it last changed.
+    Bits Value;                  ///< Unless it has a Motion.
+    std::unique_ptr<Motion> Moves;
+
+    void WriteValue(BitWriter& Out) const;
+    /// A copy without the earlier values.
+    Cell Freeze() const;
 };
 
 /// The encoded state of an actor and its parts, with the tick of each change. What holds its default has no cell.
 /// Every kind of state comes down to this one form, so the encoder knows nothing of types, conditions or Refs.
 class Image {
 public:
+    /// A copy without the earlier values.
+    Image Freeze() const;
+
     /// Tombstones too.
     Cell* Find(const CellKey& Key);
     const Cell* Find(const CellKey& Key) const;
     bool HasAny(ObjectId Owner, FieldIndex First, FieldIndex End) const;
 
     /// Stamps the cell only if that changes it.
-    Cell& Set(const CellKey& Key, Bits Value, TickNumber Now);
+    Cell& Set(const CellKey& Key, const BitWriter& Value, TickNumber Now);
+    /// Stamps a cell that the caller has changed.
+    void Touch(Cell& Target, TickNumber Now) {
+        Target.Stamp = LastChange = Now;
+        if (Target.Key.Field == HeaderField) LastHeaderChange = Now;
+        ++Revision;
+    }
     void Clear(const CellKey& Key, TickNumber Now);
     /// Clears the cells of these fields that are not marked as Kept, and takes the marks off.
     void Sweep(ObjectId Owner, FieldIndex First, FieldIndex End, TickNumber Now);
@@ -42,38 +66,25 @@ public:
     bool IsWorthPruning() const { return Tombstones > 16 + (2 * TombstonesAfterPruning); }
     /// Drops the tombstones that every client is known to have.
     void Prune(TickNumber Horizon);
+    void Reserve(std::size_t Count) { Cells.reserve(Count); }
+    void Trim() { Cells.shrink_to_fit(); }
 
     std::span<const Cell> GetCells() const { return Cells; }
     /// Counts changes, so that a caller can tell whether an update made any.
-    std::uint64_t GetRevision() const { return Revision; }
+    std::uint32_t GetRevision() const { return Revision; }
     TickNumber GetLastChange() const { return LastChange; }
     TickNumber GetLastHeaderChange() const { return LastHeaderChange; }
 
 private:
     std::size_t LowerBound(const CellKey& Key) const;
     void Bury(Cell& Target, TickNumber Now);
-    void Touch(Cell& Target, TickNumber Now);
 
     std::vector<Cell> Cells; ///< Sorted by key.
-    std::uint64_t Revision = 0;
     TickNumber LastChange = 0;
     TickNumber LastHeaderChange = 0;
+    std::uint32_t Revision = 0;
     std::uint32_t Tombstones = 0;
     std::uint32_t TombstonesAfterPruning = 0;
-};
-
-/// Encodes what changed after `Baseline` in the union of two images of `Host`. That is right from the state of any tick
-/// since, because a cell that was touched is sent even if it is back to what it was.
-class RecordEncoder {
-public:
-    enum class Differences : std::uint8_t { Allowed, None };
-
-    EncodedRecord Encode(ObjectId Host, std::span<const Cell> Shared, std::span<const Cell> Personal,
-                         TickNumber Baseline, Differences Use);
-
-private:
-    BitWriter Shape;
-    BitWriter Payload;
 };
 
 } // namespace troupe::net

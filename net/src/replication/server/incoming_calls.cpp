@@ -9,7 +9,7 @@ namespace {
 /// A client can name only what it may see. Any other id reads null, as one of a destroyed object does.
 class NamedByClient final : public ReferenceCodec {
 public:
-    NamedByClient(const StreamSource& InSource, const Viewer& InPlayer) : Source{InSource}, Player{InPlayer} {}
+    NamedByClient(const StreamSource& InSource, const Watcher& InPlayer) : Source{InSource}, Player{InPlayer} {}
 
     void Write(BitWriter&, const Object*) override {}
     Object* Read(BitReader& In) override {
@@ -19,7 +19,7 @@ public:
 
 private:
     const StreamSource& Source;
-    const Viewer& Player;
+    const Watcher& Player;
 };
 
 } // namespace

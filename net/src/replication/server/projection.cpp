@@ -2,6 +2,7 @@
 
 #include "objects/member_marks.h"
 #include "replication/format.h"
+#include "values/values.h"
 
 #include <algorithm>
 
@@ -9,47 +10,61 @@ namespace troupe::net {
 
 using namespace detail;
 
+namespace {
+
+bool IsOwnStatic(const Object& Part, const Actor* Host) {
+    return Host && (&Part == Host || (Part.GetActor() == Host && StateOf(Part).StaticOrdinal != 0));
+}
+
+bool IsForOwnerOnly(rep::Audience Audience) { return Audience == rep::OwnerOnly || Audience == rep::AutonomousOnly; }
+
+} // namespace
+
 void VisibleReferences::Write(BitWriter& Out, const Object* Target) {
     if (Target && Mentioned) Mentioned->push_back(Target);
     // A Ref may lead into another world of the same process.
     const bool Here = Target && Player && Player->Owner && Target->GetWorld() == Player->Owner->GetWorld();
-    WriteReference(Out, Here && CanName(*Player, *Target, Layouts.GetMap()) ? Target : nullptr, Host);
+    const bool Named = Here && (IsOwnStatic(*Target, Host) || CanName(*Player, *Target, Layouts.GetMap()));
+    WriteReference(Out, Named ? Target : nullptr, Host);
 }
 
 /// One update of one image: a personal one if it has a player.
 class Projection::Pass {
 public:
-    Pass(Projection& InOwner, Image& InCells, const Actor& InHost, const Viewer* Player, TickNumber InNow)
-        : Owner{InOwner}, Cells{InCells}, Host{InHost}, Now{InNow}, IsShared{!Player},
+    Pass(Projection& InOwner, Image& InCells, const Actor& InHost, const ClassLayout& InLayout, const Watcher* Player,
+         TickNumber InNow)
+        : Owner{InOwner}, Cells{InCells}, Host{InHost}, HostLayout{InLayout}, Now{InNow}, IsShared{!Player},
           References{Owner.Layouts, Player, &Host, &Owner.Mentioned}, Codec{Owner.Layouts.GetClasses(), &References} {
         Owner.Present.clear();
     }
 
-    void Share(SharedState& Shared, const Object& Live, bool Conditional) {
-        if (!Live.GetIsReplicated()) return;
-        Conditional |= &Live != &Host && HasCondition(Live);
-        Shared.Polled |= Owner.Layouts.LayoutOf(Live).Polled || HasPolledCondition(Live);
-        if (const auto Ordinal = StateOf(Live).StaticOrdinal) Shared.StaticReplicates[Ordinal] = true;
-        if (!Conditional) ShareProperties(Live, SetHeader(Live));
-        for (const auto& Child : StateOf(Live).Children) Share(Shared, *Child, Conditional);
+    void Share(const Object& Live) {
+        if (!Live.GetIsReplicated() || (&Live != &Host && HasCondition(Live))) return;
+        const Subject Each = Describe(Live);
+        ShareProperties(Each, SetHeader(Each));
+        for (const auto& Child : StateOf(Live).Children) Share(*Child);
     }
 
     /// True if a personal property was written.
-    bool ShareProperties(const Object& Live, bool All) {
-        bool Personal = false;
-        const ClassLayout& Layout = Owner.Layouts.LayoutOf(Live);
-        for (const PropertyLayout& Property : Layout.Properties) {
-            if (!All && !WrittenMembers::Contains(Live, Property.Member->Index)) continue;
-            Personal |= Property.Personal;
-            if (!Property.Personal) SetProperty(Live, Layout, Property, nullptr, false);
+    bool ShareWrites(const Object& Live) { return ShareProperties(Describe(Live), false); }
+
+    bool IsImpersonal(const Object& Live) {
+        if (!Live.GetIsReplicated()) return true;
+        if (&Live != &Host && HasCondition(Live)) {
+            return IsForOwnerOnly(StateOf(Live).Audience) && !HasPolledCondition(Live);
         }
-        return Personal;
+        const Subject Each = Describe(Live);
+        const auto Passes = [&](const PropertyLayout& Property) {
+            return !Property.Personal || IsSameForStrangers(Each, Property);
+        };
+        return std::ranges::all_of(Each.Layout.Properties, Passes) &&
+               std::ranges::all_of(StateOf(Live).Children, [this](const auto& Child) { return IsImpersonal(*Child); });
     }
 
     void MarkDestroyed(ObjectId Part) {
         Owner.Scratch.Clear();
         Header{.What = Header::Kind::DestroyedStatic, .Placement = {}}.Write(Owner.Scratch, Host.GetId());
-        Cells.Set({Part}, Bits{Owner.Scratch}, Now).Kept = true;
+        Cells.Set({Part}, Owner.Scratch, Now).Kept = true;
     }
 
     struct Audience {
@@ -62,14 +77,15 @@ public:
         if (&Live != &Host && !For.Stands.Admits(Live)) return;
         Conditional |= &Live != &Host && HasCondition(Live);
         const bool WasConditional = Cells.HasAny(Live.GetId(), HeaderField, HeaderField + 1);
+        const Subject Each = Describe(Live);
         if (Conditional) {
-            SetHeader(Live);
+            SetHeader(Each);
         } else {
             Owner.Present.push_back(Live.GetId());
         }
-        for (const PropertyLayout& Property : Owner.Layouts.LayoutOf(Live).Properties) {
+        for (const PropertyLayout& Property : Each.Layout.Properties) {
             if (Conditional || Property.Personal) {
-                PersonaliseProperty(For, Live, Property);
+                PersonaliseProperty(For, Each, Property);
             } else if (WasConditional) {
                 Cells.Sweep(Live.GetId(), Property.First, Property.End, Now);
             }
@@ -90,10 +106,55 @@ public:
     }
 
 private:
+    /// An object, with what the schema says of it.
+    struct Subject {
+        const Object& Live;
+        const ClassLayout& Layout;
+        const Defaults& Usual;
+        const Object* Default; ///< What holds those defaults, unless a map gave some.
+    };
+
+    Subject Describe(const Object& Live) const {
+        if (!IsOwnStatic(Live, &Host)) {
+            const ClassLayout& Layout = Owner.Layouts.LayoutOf(Live);
+            return {Live, Layout, Layout.PartDefaults.front(), Layout.Parts.front().Default};
+        }
+        const std::size_t Ordinal = StateOf(Live).StaticOrdinal;
+        const std::optional<std::uint32_t>& Placed = ActorStateOf(Host).Placement;
+        const ClassLayout::Part& Part = HostLayout.Parts[Ordinal];
+        return {Live, *Part.Layout, Owner.Layouts.DefaultsOf(HostLayout, Placed)[Ordinal],
+                Placed ? nullptr : Part.Default};
+    }
+
+    bool IsSameForStrangers(const Subject& Each, const PropertyLayout& Property) {
+        const MemberInfo& Member = *Property.Member;
+        if (Member.VisibleIf || Member.Filter) return false;
+        if (IsForOwnerOnly(Member.Audience)) return true;
+        if (Member.Initial) return false;
+        if (Member.ValueType->IsCollection()) return Member.ValueType->Count(Member.In(Each.Live)) == 0;
+        if (Member.ValueType->Form != Kind::Reference) return false;
+        const Object* Target = LoadReference(Member.In(Each.Live));
+        if (Target && !IsOwnStatic(*Target, &Host)) return false;
+        Owner.Scratch.Clear();
+        WriteReference(Owner.Scratch, Target, &Host);
+        return Each.Usual[Property.First].Equals(Owner.Scratch);
+    }
+
+    bool ShareProperties(const Subject& Each, bool All) {
+        bool Personal = false;
+        for (const PropertyLayout& Property : Each.Layout.Properties) {
+            if (!All && !WrittenMembers::Contains(Each.Live, Property.Member->Index)) continue;
+            Personal |= Property.Personal;
+            if (!Property.Personal) SetProperty(Each, Property, nullptr, false);
+        }
+        return Personal;
+    }
+
     /// True if the object is new to this image, or has moved, in this tick.
-    bool SetHeader(const Object& Live) {
+    bool SetHeader(const Subject& Each) {
+        const Object& Live = Each.Live;
         Header Made;
-        Made.ClassIndex = Owner.Layouts.LayoutOf(Live).Index;
+        Made.ClassIndex = Each.Layout.Index;
         if (&Live == &Host) {
             Made.Placement = ActorStateOf(Host).Placement;
         } else {
@@ -102,13 +163,14 @@ private:
         }
         Owner.Scratch.Clear();
         Made.Write(Owner.Scratch, Host.GetId());
-        Cell& Stored = Cells.Set({Live.GetId()}, Bits{Owner.Scratch}, Now);
+        Cell& Stored = Cells.Set({Live.GetId()}, Owner.Scratch, Now);
         Stored.Kept = true;
         Owner.Present.push_back(Live.GetId());
         return Stored.Stamp == Now;
     }
 
-    void PersonaliseProperty(const Audience& For, const Object& Live, const PropertyLayout& Property) {
+    void PersonaliseProperty(const Audience& For, const Subject& Each, const PropertyLayout& Property) {
+        const Object& Live = Each.Live;
         const MemberInfo& Member = *Property.Member;
         const CellKey Key{Live.GetId(), Property.First};
         if (!For.Stands.Admits(Live, Member)) {
@@ -122,7 +184,7 @@ private:
         const bool MayDiffer = RefsMayDiffer || Member.Filter || Member.Initial == rep::InitialOrOwner ||
                                WrittenMembers::Contains(Live, Member.Index);
         if (MayDiffer || !Cells.HasAny(Key.Owner, Property.First, Property.End)) {
-            SetProperty(Live, Owner.Layouts.LayoutOf(Live), Property, For.Stands.Controller, RefsMayDiffer);
+            SetProperty(Each, Property, For.Stands.Controller, RefsMayDiffer);
         }
     }
 
@@ -137,43 +199,55 @@ private:
         return Given.Frozen |= LostAsOwner || WrittenMembers::Contains(Live, Property.Member->Index);
     }
 
-    void SetProperty(const Object& Live, const ClassLayout& Layout, const PropertyLayout& Property,
-                     const Actor* Controller, bool RefsMayDiffer) {
+    void SetProperty(const Subject& Each, const PropertyLayout& Property, const Actor* Controller, bool RefsMayDiffer) {
         const MemberInfo& Member = *Property.Member;
         if (Member.ValueType->IsCollection()) {
-            SetElements(Live, Member, Property.First, Controller, RefsMayDiffer);
+            SetElements(Each.Live, Member, Property.First, Controller, RefsMayDiffer);
             return;
         }
-        const Defaults& Usual = Owner.Layouts.DefaultsOf(Live);
-        for (FieldIndex Index = Property.First; Index < Property.End; ++Index) {
-            const FieldLayout& Field = Layout.Fields[Index];
-            Owner.Scratch.Clear();
-            Codec.Write(Owner.Scratch, *Field.ValueType, Field.Within(Member.In(Live)), Field.Bounds);
-            Bits Value{Owner.Scratch};
-            // Under a game's own condition the cell is also how the client knows that it may see the property.
-            if (Value == Usual[Index] && !Member.VisibleIf) {
-                Cells.Clear({Live.GetId(), Index}, Now);
-            } else {
-                SetField({Live.GetId(), Index}, Field, std::move(Value));
-            }
-        }
+        for (FieldIndex Index = Property.First; Index < Property.End; ++Index) SetField(Each, Index);
     }
 
-    void SetField(const CellKey& Key, const FieldLayout& Field, Bits Value) {
+    void SetField(const Subject& Each, FieldIndex Index) {
+        const FieldLayout& Field = Each.Layout.Fields[Index];
+        const MemberInfo& Member = *Field.Member;
+        const CellKey Key{Each.Live.GetId(), Index};
+        const void* Value = Field.Within(Member.In(Each.Live));
         Cell* Old = Field.Stepped && IsShared ? Cells.Find(Key) : nullptr;
-        if (Old && Old->Present && Old->Value != Value) ExtendTrail(*Old, Field, Field.CountSteps(Value));
-        Cell& Stored = Cells.Set(Key, std::move(Value), Now);
+        if (Old && Old->Present && Step(*Old, Field, Field.Meter.Measure(Value), Each.Usual[Index])) return;
+
+        // Under a game's own condition the cell is also how the client knows that it may see the property.
+        const bool MayBeLeftOut = !Member.VisibleIf;
+        if (MayBeLeftOut && Field.IsFlat && Each.Default &&
+            std::memcmp(Value, Field.Within(Member.In(*Each.Default)), Field.ValueType->Size) == 0) {
+            return Cells.Clear(Key, Now);
+        }
+        Owner.Scratch.Clear();
+        Codec.Write(Owner.Scratch, *Field.ValueType, Value, Field.Bounds);
+        if (MayBeLeftOut && Each.Usual[Index].Equals(Owner.Scratch)) return Cells.Clear(Key, Now);
+        Cell& Stored = Cells.Set(Key, Owner.Scratch, Now);
         Stored.Stepped = Field.Stepped;
-        Stored.SendsStamp = Field.Member->NotifyAlways;
+        Stored.IsText = Field.ValueType->Form == Kind::Text;
+        Stored.SendsStamp = Member.NotifyAlways;
     }
 
-    /// A trail starts at the first change, so that what never moves has none.
-    void ExtendTrail(Cell& Old, const FieldLayout& Field, const StepCounts& Next) {
-        if (Old.Recent.IsEmpty()) Old.Recent.Add(Old.Stamp, Field.CountSteps(Old.Value));
-        UsualMove& Usual = Owner.Moves[&Field];
-        if (!Old.Recent.IsEmpty()) Usual.Learn(Old.Recent.GetNewest(), Next);
-        Old.Recent.Add(Now, Next);
-        Old.Codes = Usual.GetCodes();
+    /// Takes a cell to its next step counts. False if the value has none or is the default, and must be encoded.
+    bool Step(Cell& Old, const FieldLayout& Field, const StepCounts& Next, const Bits& Default) {
+        if (Next.Count == 0) return false;
+        if (!Old.Moves) {
+            const StepCounts First = Field.CountSteps(Old.Value);
+            if (First.Count == 0 || First == Next) return First == Next;
+            Old.Moves =
+                std::make_unique<Motion>(&Field, &Owner.Moves[{&HostLayout, &Field}], Field.CountSteps(Default));
+            Old.Moves->Recent.Add(Old.Stamp, First);
+        }
+        Motion& Moves = *Old.Moves;
+        if (Next == Moves.Recent.Get(0).Value) return true;
+        if (Next == Moves.Default) return false;
+        Moves.Recent.Add(Now, Next);
+        Moves.Usual->Learn(Moves.Recent);
+        Cells.Touch(Old, Now);
+        return true;
     }
 
     void SetElements(const Object& Live, const MemberInfo& Member, FieldIndex Field, const Actor* Controller,
@@ -185,12 +259,14 @@ private:
             if (Member.Filter && !(Controller && Member.Filter(Live, Element, *Controller))) continue;
             const CellKey Key{Live.GetId(), Field, Keys[Index].Id};
             Cell* Stored = Cells.Find(Key);
-            if (!Stored || !Stored->Present || Stored->Version != Keys[Index].Version || RefsMayDiffer) {
+            const std::uint32_t Version = Keys[Index].Version & Cell::VersionMask;
+            if (!Stored || !Stored->Present || Stored->Version != Version || RefsMayDiffer) {
                 Owner.Scratch.Clear();
                 if (!List.SortedByKey) WriteRank(Owner.Scratch, Keys[Index]);
                 Codec.Write(Owner.Scratch, *List.Inner, Element, Member.Bounds);
-                Stored = &Cells.Set(Key, Bits{Owner.Scratch}, Now);
-                Stored->Version = Keys[Index].Version;
+                Stored = &Cells.Set(Key, Owner.Scratch, Now);
+                Stored->Version = Version & Cell::VersionMask;
+                Stored->IsText = List.Inner->Form == Kind::Text;
                 Stored->SendsStamp = Member.NotifyAlways;
             }
             Stored->Kept = true;
@@ -201,6 +277,7 @@ private:
     Projection& Owner;
     Image& Cells;
     const Actor& Host;
+    const ClassLayout& HostLayout;
     TickNumber Now;
     bool IsShared;
     VisibleReferences References;
@@ -208,35 +285,44 @@ private:
 };
 
 void Projection::UpdateShared(SharedState& Shared, const Actor& Live, TickNumber Now) {
-    const std::vector<ClassLayout::Part>& Parts = Layouts.LayoutOf(Live).Parts;
-    for (std::size_t Ordinal = Shared.StaticReplicates.size(); Ordinal < Parts.size(); ++Ordinal) {
-        Shared.StaticReplicates.push_back(Parts[Ordinal].Default->GetIsReplicated());
+    constexpr std::size_t UsualCells = 12;
+    const bool IsNew = !Shared.Layout;
+    if (IsNew) {
+        Shared.Layout = &Layouts.LayoutOf(Live);
+        Shared.Cells.Reserve(UsualCells);
     }
-    Pass Update{*this, Shared.Cells, Live, nullptr, Now};
-    for (std::size_t Ordinal = 1; Ordinal < Parts.size(); ++Ordinal) {
-        const ObjectId Part = StaticId(Live.GetId(), Ordinal);
-        if (Live.GetWorld()->FindObject(Part)) {
-            Shared.StaticReplicates[Ordinal] = false;
-        } else if (Shared.StaticReplicates[Ordinal]) {
-            Update.MarkDestroyed(Part);
-        }
+    Pass Update{*this, Shared.Cells, Live, *Shared.Layout, nullptr, Now};
+    if (const auto& Extras = ActorStateOf(Live).Extras) {
+        for (const std::uint16_t Ordinal : Extras->DestroyedParts)
+            Update.MarkDestroyed(StaticId(Live.GetId(), Ordinal));
     }
-    Shared.Polled = false;
-    Update.Share(Shared, Live, false);
+    Update.Share(Live);
     Update.Finish();
+    if (IsNew) Shared.Cells.Trim();
 }
 
 bool Projection::UpdateShared(SharedState& Shared, const Object& Written, TickNumber Now) {
     const Cell* Known = Shared.Cells.Find({Written.GetId()});
     if (!Known || !Known->Present) return Written.GetIsReplicated();
-    return Pass{*this, Shared.Cells, *Written.GetActor(), nullptr, Now}.ShareProperties(Written, false);
+    return Pass{*this, Shared.Cells, *Written.GetActor(), *Shared.Layout, nullptr, Now}.ShareWrites(Written);
 }
 
-void Projection::UpdatePersonal(PersonalState& Personal, const Actor& Live, const Viewer& Player, Occasion Why,
+bool Projection::IsPolled(const Object& Live) const {
+    if (!Live.GetIsReplicated()) return false;
+    return Layouts.LayoutOf(Live).Polled || HasPolledCondition(Live) ||
+           std::ranges::any_of(StateOf(Live).Children, [this](const auto& Child) { return IsPolled(*Child); });
+}
+
+bool Projection::IsImpersonal(const Actor& Live, const ClassLayout& Layout) {
+    Image Unused;
+    return Pass{*this, Unused, Live, Layout, nullptr, NoBaseline}.IsImpersonal(Live);
+}
+
+void Projection::UpdatePersonal(PersonalState& Personal, const Actor& Live, const Watcher& Player, Occasion Why,
                                 TickNumber Now) {
     Mentioned.clear();
     const Standing Stands{Player, Live};
-    Pass Update{*this, Personal.Cells, Live, &Player, Now};
+    Pass Update{*this, Personal.Cells, Live, Layouts.LayoutOf(Live), &Player, Now};
     Update.Personalise({Personal, Stands, Why}, Live, false);
     Update.Finish();
     std::erase_if(Personal.Initials,

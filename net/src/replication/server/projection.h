@@ -1,24 +1,13 @@
 #pragma once
 
-#include "replication/schema.h"
-#include "replication/server/image.h"
 #include "replication/server/visibility.h"
 #include "wire/value_codec.h"
 
 #include <map>
 #include <set>
-#include <unordered_map>
 #include <vector>
 
 namespace troupe::net {
-
-/// What of an actor is the same for every client that sees it.
-struct SharedState {
-    Image Cells;
-    /// By ordinal, whether each static part replicated when it was last seen: only then do clients hear of its end.
-    std::vector<bool> StaticReplicates;
-    bool Polled = false;
-};
 
 /// What of an actor depends on one client: all that has a condition, a filter or a Ref in it.
 struct PersonalState {
@@ -39,7 +28,7 @@ struct PersonalState {
 class VisibleReferences final : public ReferenceCodec {
 public:
     /// Without a player all are null. `Mentioned` gets each target, whether it is visible or not.
-    VisibleReferences(const Schema& InLayouts, const Viewer* InPlayer, const Actor* InHost,
+    VisibleReferences(const Schema& InLayouts, const Watcher* InPlayer, const Actor* InHost,
                       std::vector<const Object*>* InMentioned)
         : Layouts{InLayouts}, Player{InPlayer}, Host{InHost}, Mentioned{InMentioned} {}
 
@@ -48,7 +37,7 @@ public:
 
 private:
     const Schema& Layouts;
-    const Viewer* Player;
+    const Watcher* Player;
     const Actor* Host;
     std::vector<const Object*>* Mentioned;
 };
@@ -69,8 +58,14 @@ public:
     /// Follows the writes to one object. True if personal images must follow too.
     bool UpdateShared(SharedState& Shared, const Object& Written, TickNumber Now);
 
+    /// Whether any of its conditions is the game's own, whose answers change without notice.
+    bool IsPolled(const Object& Live) const;
+    /// True only if no player but its owner would have a personal image of it.
+    bool IsImpersonal(const Actor& Live, const ClassLayout& Layout);
+
     /// Follows all that can change what a player sees of a visible actor.
-    void UpdatePersonal(PersonalState& Personal, const Actor& Live, const Viewer& Player, Occasion Why, TickNumber Now);
+    void UpdatePersonal(PersonalState& Personal, const Actor& Live, const Watcher& Player, Occasion Why,
+                        TickNumber Now);
 
     /// Whether a replicated Ref anywhere in the actor leads into one of `Actors`.
     bool RefersToAny(const Actor& Live, const std::set<ObjectId>& Actors);
@@ -82,7 +77,8 @@ private:
     class Pass;
 
     const Schema& Layouts;
-    std::unordered_map<const FieldLayout*, UsualMove> Moves;
+    /// By the actor's class too, since every actor's location is the same field.
+    std::map<std::pair<const ClassLayout*, const FieldLayout*>, UsualMove> Moves;
     BitWriter Scratch;
     std::vector<ObjectId> Present;
     std::vector<const Object*> Mentioned;

@@ -1,5 +1,6 @@
+#include "replication/server/record_writer.h"
+
 #include "replication/format.h"
-#include "replication/server/image.h"
 
 #include <algorithm>
 
@@ -38,28 +39,55 @@ private:
     std::span<const Cell> Right;
 };
 
-class RecordWriter {
-public:
-    RecordWriter(BitWriter& InShape, BitWriter& InPayload, ObjectId Host, TickNumber InBaseline, bool InMayDiffer)
-        : Shape{InShape}, Payload{InPayload}, Baseline{InBaseline}, MayDiffer{InMayDiffer}, Previous{Host} {}
+const Cell* FindHeader(std::span<const Cell> Cells, ObjectId Owner) {
+    const auto Found = std::ranges::find_if(Cells, [Owner](const Cell& Each) { return Each.Key.Owner >= Owner; });
+    return Found != Cells.end() && Found->Key == CellKey{Owner} ? &*Found : nullptr;
+}
 
-    void Add(const Cell& Each, TickNumber Stamp) {
-        if (Each.Key.Owner != Current) NextObject(Each.Key.Owner);
-        if (Each.Key.Field == HeaderField) {
-            if (Stamp > Baseline) AddHeader(Each);
-        } else if (InFull ? Each.Present : Stamp > Baseline) {
-            AddCell(Each, Stamp);
-        }
+} // namespace
+
+class RecordWriter::Pass {
+public:
+    /// Without a tick, the record stands alone.
+    Pass(RecordWriter& InOut, const Basis& InHeld, std::optional<TickNumber> InTick)
+        : Out{InOut}, Shape{Out.Shape}, Payload{Out.Payload}, Held{InHeld}, Tick{InTick} {
+        Shape.Clear();
+        Payload.Clear();
+        Out.Texts.Clear();
+        Out.Costs.clear();
+        Out.HasDifferences = false;
     }
 
-    /// True if the record has a difference in it.
-    bool Finish() {
+    void Write(const ActorCells& Source) {
+        // The actor's header goes first: its static parts are known by it, and a moved-in part may have a lower id.
+        const Cell* Own = FindHeader(Source.Shared, Source.Host);
+        const bool Whole = Out.IsWhole = Own && Own->Stamp > Held.Tick;
+        Shape.WriteBool(Whole);
+        if (Whole) {
+            Own->Value.WriteTo(Shape);
+            Held = {};
+        }
+        Previous = Source.Host;
+        MergedCells Cells{Source.Shared, Source.Personal};
+        for (auto Step = Cells.Next(); Step.Chosen; Step = Cells.Next()) {
+            if (Step.Chosen != Own && (Step.Chosen->Present || !Whole)) Add(*Step.Chosen, Step.Stamp);
+        }
         NextObject(ObjectId::None);
         Shape.WriteBool(false);
-        return HasDifferences;
     }
 
 private:
+    void Add(const Cell& Each, TickNumber Stamp) {
+        if (Each.Key.Owner != Current) NextObject(Each.Key.Owner);
+        if (Each.Key.Field == HeaderField) {
+            if (Stamp > Held.Tick) AddHeader(Each);
+        } else if (InFull ? Each.Present : Stamp > Held.Tick) {
+            const std::size_t Before = Payload.GetLength() + Out.Texts.GetLength();
+            AddCell(Each, Stamp);
+            if (Out.KeepsCosts) Out.Costs.push_back({Each.Key, Payload.GetLength() + Out.Texts.GetLength() - Before});
+        }
+    }
+
     void NextObject(ObjectId Next) {
         if (Open) Shape.WriteNumber(0);
         Current = Next;
@@ -94,54 +122,50 @@ private:
         }
         if (Each.SendsStamp) Payload.WriteNumber(Stamp, TickOrder);
         Shape.WriteBool(Each.Present);
-        if (Each.Present) AddValue(Each);
+        if (Each.Present && !(Each.Stepped && AddDifference(Each))) AddValue(Each);
         Last = Each.Key;
     }
 
-    void AddValue(const Cell& Each) {
-        const StepCounts* From = MayDiffer && !InFull ? Each.Recent.FindAt(Baseline) : nullptr;
-        if (Each.Stepped) Shape.WriteBool(From != nullptr);
-        if (!From) return Each.Value.WriteTo(Payload);
-        WriteDifference(Shape, Payload, *From, Each.Recent.GetNewest(), Each.Codes, Each.Recent.CountAfter(Baseline));
-        HasDifferences = true;
+    /// False if the client is not known to hold an earlier value.
+    bool AddDifference(const Cell& Each) {
+        const Motion* Moves = Tick && !InFull ? Each.Moves.get() : nullptr;
+        const std::size_t Age = Moves ? Moves->Recent.FindAge(Held.Tick) : 0;
+        const bool Known = Moves && Age < Moves->Recent.GetCount();
+        Shape.WriteBool(Known);
+        if (Known) WriteDifference(Shape, Payload, Moves->Recent, Age, *Moves->Usual, Held, Tick.value_or(0));
+        Out.HasDifferences |= Known;
+        return Known;
     }
 
+    void AddValue(const Cell& Each) {
+        if (!Each.IsText || !Tick) return Each.WriteValue(Payload);
+        Each.WriteValue(Out.Texts);
+        Out.Texts.Write(0, static_cast<unsigned>((8 - (Out.Texts.GetLength() % 8)) % 8));
+    }
+
+    RecordWriter& Out;
     BitWriter& Shape;
     BitWriter& Payload;
-    TickNumber Baseline;
-    bool MayDiffer;
-    ObjectId Previous;
+    Basis Held;
+    std::optional<TickNumber> Tick;
+    ObjectId Previous = ObjectId::None;
     ObjectId Current = ObjectId::None;
     CellKey Last;
     bool Open = false;
     bool InFull = false;
-    bool HasDifferences = false;
 };
 
-const Cell* FindHeader(std::span<const Cell> Cells, ObjectId Owner) {
-    const auto Found = std::ranges::lower_bound(Cells, CellKey{Owner}, {}, &Cell::Key);
-    return Found != Cells.end() && Found->Key == CellKey{Owner} ? &*Found : nullptr;
+void RecordWriter::Write(const ActorCells& Cells, const Basis& Held, TickNumber Tick) {
+    Pass{*this, Held, Tick}.Write(Cells);
 }
 
-} // namespace
-
-EncodedRecord RecordEncoder::Encode(ObjectId Host, std::span<const Cell> Shared, std::span<const Cell> Personal,
-                                    TickNumber Baseline, Differences Use) {
-    Shape.Clear();
-    Payload.Clear();
-    // The actor's header goes first, since its static parts are known by it and a moved-in part may have a lower id.
-    const Cell* Own = FindHeader(Shared, Host);
-    const bool Whole = Own && Own->Stamp > Baseline;
-    Shape.WriteBool(Whole);
-    if (Whole) Own->Value.WriteTo(Shape);
-
-    RecordWriter Writer{Shape, Payload, Host, Whole ? NoBaseline : Baseline, Use == Differences::Allowed};
-    MergedCells Cells{Shared, Personal};
-    for (auto Step = Cells.Next(); Step.Chosen; Step = Cells.Next()) {
-        if (Step.Chosen != Own && (Step.Chosen->Present || !Whole)) Writer.Add(*Step.Chosen, Step.Stamp);
-    }
-    const bool HasDifferences = Writer.Finish();
-    return {{Bits{Shape}, HasDifferences ? Baseline : NoBaseline}, Bits{Payload}};
+Bits RecordWriter::WriteAlone(const ActorCells& Cells, TickNumber Baseline) {
+    Pass{*this, {Baseline}, std::nullopt}.Write(Cells);
+    BitWriter& Joined = Texts;
+    Joined.WriteNumber(Shape.GetLength(), Bits::SizeOrder);
+    Joined.Append(Shape);
+    Joined.Append(Payload);
+    return Bits{Joined};
 }
 
 } // namespace troupe::net

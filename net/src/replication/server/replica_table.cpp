@@ -1,5 +1,7 @@
 #include "replication/server/replica_table.h"
 
+#include "actors/lifecycle.h"
+#include "objects/changes.h"
 #include "objects/member_marks.h"
 #include "world/world_state.h"
 
@@ -8,236 +10,343 @@
 namespace troupe::net {
 
 using namespace detail;
-using Occasion = Projection::Occasion;
 
-Replica* ReplicaTable::Find(ObjectId Id) {
-    const auto Found = Replicas.find(Id);
-    return Found == Replicas.end() ? nullptr : &Found->second;
+namespace {
+
+/// A client whose basis is older has no riders, so that it cannot make the list of recent changes long for all.
+constexpr TickNumber MostLag = 32;
+/// Over all clients. It bounds the tick, and the memory, when many join at once.
+constexpr std::size_t MostIntroductions = 8192;
+
+ObjectId IdOf(const Actor* Any) { return Any ? Any->GetId() : ObjectId::None; }
+
+void TakeOffJournal(Object& Each) {
+    WrittenMembers::Clear(Each);
+    StateOf(Each).InJournal = false;
+}
+
+bool IsStill(const Watcher& Player, const ServerStream::Identity& Known) {
+    const ActorExtras* Extras = Player.Owner ? ActorStateOf(*Player.Owner).Extras.get() : nullptr;
+    return Known.Actors.front() == IdOf(Player.Owner) &&
+           (Extras ? Extras->Groups == Known.Groups : Known.Groups.empty()) &&
+           std::ranges::equal(std::span{Known.Actors}.subspan(1), Player.Essentials, {}, {}, IdOf);
+}
+
+ServerStream::Identity Identify(const Watcher& Player) {
+    ServerStream::Identity Found{{IdOf(Player.Owner)}, {}};
+    std::ranges::transform(Player.Essentials, std::back_inserter(Found.Actors), IdOf);
+    if (Player.Owner && ActorStateOf(*Player.Owner).Extras) Found.Groups = ActorStateOf(*Player.Owner).Extras->Groups;
+    return Found;
+}
+
+} // namespace
+
+Watcher ReplicaTable::MakeWatcher(Viewer Player) const {
+    const auto Slot = static_cast<ClientSlot>(std::ranges::find(BySlot, nullptr) - BySlot.begin());
+    const glm::vec2 Viewpoint = Player.Owner ? LocateOnGround(*Player.Owner) : glm::vec2{0};
+    return {std::move(Player), Slot, Viewpoint, CullMargin, &Actors, {}};
+}
+
+void ReplicaTable::AddStream(ServerStream& Stream) {
+    BySlot.resize(std::max(BySlot.size(), ToIndex(Stream.Player.Slot) + 1));
+    BySlot[ToIndex(Stream.Player.Slot)] = Streams.emplace_back(&Stream);
 }
 
 void ReplicaTable::RemoveStream(ServerStream& Stream) {
+    const ClientSlot Client = Stream.Player.Slot;
     std::erase(Streams, &Stream);
-    std::erase_if(Rechecks, [&Stream](const Recheck& Each) { return Each.second == &Stream; });
-    for (auto& [Id, Each] : Replicas) std::erase(Each.Watchers, &Stream);
+    std::erase_if(ByController, [&Stream](const auto& Each) { return Each.second == &Stream; });
+    BySlot[ToIndex(Client)] = nullptr;
+    Filing.Ranges.RemoveViewer(Client);
+    Source.Recent.RemoveClient(Client);
+    for (std::size_t Index = 0; Index < Actors.GetSize(); ++Index) {
+        const auto Slot = static_cast<ActorSlot>(Index);
+        Replica* Each = Actors.GetReplica(Slot).get();
+        if (!Each) continue;
+        Each->Watchers.Erase(Client);
+        if (Each->Watchers.IsEmpty()) Retire(Slot);
+    }
 }
 
+/// Sight is settled before the images are touched, so that they still hold what a client saw when it loses sight.
 void ReplicaTable::Commit() {
     for (ServerStream* Stream : Streams) Stream->TakeAcks();
-
-    Written.clear();
-    for (const Ref<Object>& Each : std::exchange(StateOf(*Source.Home).Changes.Written, {})) {
-        if (Each && Each->GetWorld() == Source.Home) Written.emplace_back(Each->GetActor()->GetId(), Each.Get());
-    }
-    std::ranges::stable_sort(Written, {}, &std::pair<ObjectId, Object*>::first);
-
-    CommitStructure();
-    CommitWrites();
-    for (ServerStream* Stream : Streams) FollowViewer(*Stream);
-    PollConditions();
-    FindReferrersOfReturned();
-    RecheckReferrers();
-
-    for (const auto& [Host, Each] : Written) {
-        WrittenMembers::Clear(*Each);
-        StateOf(*Each).InJournal = false;
-    }
-    for (ServerStream* Stream : Streams) Stream->View.DropSpentTies();
-    Source.Committed = Source.Home->GetServerTick();
-}
-
-void ReplicaTable::CommitStructure() {
-    std::vector<Ref<Actor>> Changed = std::exchange(StateOf(*Source.Home).Changes.Restructured, {});
-    std::erase_if(Changed, [this](const Ref<Actor>& Each) { return !Each || Each->GetWorld() != Source.Home; });
-    std::ranges::sort(Changed, {}, [](const Ref<Actor>& Each) { return Each->GetId(); });
-    for (const Ref<Actor>& Each : Changed) {
-        ActorStateOf(*Each).Restructured = false;
-        Restructure(*Each);
-    }
-}
-
-void ReplicaTable::Restructure(const Actor& Live) {
-    const ObjectId Id = Live.GetId();
-    NoteChangeOf(Id, nullptr);
-    if (!IsOnTheNet(Live)) {
-        if (Has(Live)) Remove(Live, Leave::Hidden);
-        return;
-    }
-    Replica& Each = Replicas[Id];
-    Each.Id = Id;
-    Each.Live = &Live;
-    const std::uint64_t Before = Each.Shared.Cells.GetRevision();
-    Project.UpdateShared(Each.Shared, Live, Now());
-    if (Each.Shared.Cells.GetRevision() != Before) OnSharedChange(Each);
-    if (Each.Shared.Polled) {
-        Polled.insert(Id);
-    } else {
-        Polled.erase(Id);
-    }
-    ForgetMentions(Each);
-    for (ServerStream* Stream : Streams) Review(Each, *Stream);
-}
-
-void ReplicaTable::CommitWrites() {
-    for (auto Next = Written.begin(); Next != Written.end();) {
-        const ObjectId Host = Next->first;
-        Replica* Each = Find(Host);
-        const std::uint64_t Before = Each ? Each->Shared.Cells.GetRevision() : 0;
-        bool Personal = false;
-        for (; Next != Written.end() && Next->first == Host; ++Next) {
-            if (Each) Personal |= Project.UpdateShared(Each->Shared, *Next->second, Now());
-        }
-        if (Each && Each->Shared.Cells.GetRevision() != Before) OnSharedChange(*Each);
-        if (!Personal) continue;
-        ForgetMentions(*Each);
-        for (ServerStream* Stream : Each->Watchers) {
-            if (UpdatePersonal(*Each, *Stream, Occasion::Change) && Each->Shared.Polled) NoteChangeOf(Host, Stream);
-        }
-    }
-}
-
-void ReplicaTable::OnSharedChange(Replica& Each) {
-    Each.Records.clear();
-    for (ServerStream* Stream : Each.Watchers) Stream->View.Touch(Each, Now());
-    if (!Each.Shared.Cells.IsWorthPruning()) return;
-    TickNumber Horizon = Now();
-    for (ServerStream* Stream : Each.Watchers) {
-        Horizon = std::min(Horizon, Stream->View.GetHorizon(Each.Id, Now()));
-    }
-    Each.Shared.Cells.Prune(Horizon);
-}
-
-/// A new client, or one with another controller or other essentials, has its whole view worked out.
-void ReplicaTable::FollowViewer(ServerStream& Stream) {
-    const Viewer& Player = Stream.Player;
-    const auto IdOf = [](const Ref<Actor>& Each) { return Each ? Each->GetId() : ObjectId::None; };
-    std::vector<ObjectId>& Known = Stream.KnownAs;
-    if (!Known.empty() && Known.front() == IdOf(Player.Owner) &&
-        std::ranges::equal(std::span{Known}.subspan(1), Player.Essentials, {}, {}, IdOf)) {
-        return;
-    }
-    Known = {IdOf(Player.Owner)};
-    std::ranges::transform(Player.Essentials, std::back_inserter(Known), IdOf);
-    for (auto& [Id, Each] : Replicas) Review(Each, Stream);
-}
-
-void ReplicaTable::PollConditions() {
-    for (const ObjectId Id : Polled) {
-        Replica& Each = Replicas.at(Id);
-        for (ServerStream* Stream : Each.Watchers) {
-            if (UpdatePersonal(Each, *Stream, Occasion::Change)) NoteChangeOf(Id, Stream);
-        }
-    }
-    if (Polled.empty()) return;
-    // A game's condition gives no warning before it hides the target of a call.
+    TakeStructure();
+    TakeWrites();
     for (ServerStream* Stream : Streams) {
-        for (const Actor* Host : Stream->Calls.FindHostsUnder(Stream->Player, nullptr)) {
-            if (Polled.contains(Host->GetId())) KeepRemains(*Stream, *Host);
+        if (Stream->Player.Eyes) Stream->Player.Viewpoint = LocateOnGround(*Stream->Player.Eyes);
+        if (Stream->KnownAs) Filing.Ranges.MoveViewer(Stream->Player.Slot, Stream->Player.Viewpoint);
+        if (!Stream->KnownAs || !Restructured.empty()) FollowViewer(*Stream);
+    }
+    ReviewChanges();
+    ServeBacklogs();
+
+    for (Actor* Each : Restructured) {
+        if (Replica* Held = Actors.FindReplica(*Each)) Images.Restructure(*Held);
+        ActorState& State = ActorStateOf(*Each);
+        State.Restructured = false;
+        if (State.Extras) State.Extras->UpdateForced = false;
+    }
+    std::erase_if(Written, [this](const auto& Each) {
+        Replica* Held = Actors.GetReplica(Each.first).get();
+        const bool MarksAreNeeded = Held && Images.TakeWrites(*Held, *Each.second);
+        if (!MarksAreNeeded) TakeOffJournal(*Each.second);
+        return !MarksAreNeeded;
+    });
+    Images.FinishTick();
+    for (const auto& [Slot, Each] : Written) TakeOffJournal(*Each);
+    EndTick();
+}
+
+void ReplicaTable::TakeStructure() {
+    std::vector<Ref<Actor>>& Noted = StateOf(*Source.Home).Changes.Restructured;
+    Restructured.clear();
+    // The list grows by the dependants of what is in it.
+    for (std::size_t Next = 0; Next < Noted.size();) {
+        Actor* Each = Noted[Next++];
+        if (!Each || Each->GetWorld() != Source.Home) continue;
+        Restructured.push_back(Each);
+        NoteDependants(*Each);
+    }
+    Noted.clear();
+    std::ranges::sort(Restructured, {}, &Actor::GetId);
+    Restructured.erase(std::ranges::unique(Restructured).begin(), Restructured.end());
+    for (Actor* Each : Restructured) {
+        Images.NoteChangeOf(Each->GetId());
+        if (!IsOnTheNet(*Each)) {
+            Remove(*Each, Leave::Hidden);
+            continue;
+        }
+        const std::optional<ActorSlot> Known = Roster::FindSlot(*Each);
+        Filing.File(Known ? *Known : Actors.Add(*Each));
+    }
+}
+
+void ReplicaTable::NoteDependants(const Actor& Support) {
+    for (const ActorSlot Each : Filing.GetDependants(Support.GetId())) NoteRestructured(*Actors.GetActor(Each));
+}
+
+void ReplicaTable::TakeWrites() {
+    std::vector<Ref<Object>>& Noted = StateOf(*Source.Home).Changes.Written;
+    Written.clear();
+    for (Object* Each : Noted) {
+        if (!Each || Each->GetWorld() != Source.Home) continue;
+        const Actor& Host = *Each->GetActor();
+        const std::optional<ActorSlot> Slot = Roster::FindSlot(Host);
+        if (Slot && Each == Host.GetRootComponent()) Filing.Ranges.MoveActor(*Slot, LocateOnGround(Host));
+        if (Slot && Actors.GetReplica(*Slot)) {
+            Written.emplace_back(*Slot, Each);
+        } else {
+            TakeOffJournal(*Each);
         }
     }
+    Noted.clear();
+    Filing.FollowAdrift();
 }
 
-void ReplicaTable::NoteChangeOf(ObjectId Target, ServerStream* Stream) {
-    const auto Found = Referrers.find(Target);
-    if (Found == Referrers.end()) return;
-    for (const ObjectId Referrer : Found->second) Rechecks.emplace_back(Referrer, Stream);
-}
-
-/// Refs that read null are in no index, so this takes a search. Only a reconnection or a travel causes one.
-void ReplicaTable::FindReferrersOfReturned() {
-    if (Returned.empty()) return;
-    for (const auto& [Id, Each] : Replicas) {
-        if (!Each.Watchers.empty() && Project.RefersToAny(*Each.Live, Returned)) Rechecks.emplace_back(Id, nullptr);
-    }
-    Returned.clear();
-}
-
-void ReplicaTable::RecheckReferrers() {
-    std::ranges::sort(Rechecks);
-    Rechecks.erase(std::ranges::unique(Rechecks).begin(), Rechecks.end());
-    for (const auto& [Id, Only] : Rechecks) {
-        Replica* Each = Find(Id);
-        if (!Each) continue;
-        for (ServerStream* Stream : Each->Watchers) {
-            if (!Only || Only == Stream) UpdatePersonal(*Each, *Stream, Occasion::Change);
+/// A new client, or one with another controller, other essentials or other groups, has its view worked out.
+void ReplicaTable::FollowViewer(ServerStream& Stream) {
+    if (!Stream.KnownAs || !IsStill(Stream.Player, *Stream.KnownAs)) {
+        const std::optional<ServerStream::Identity> Old = std::exchange(Stream.KnownAs, Identify(Stream.Player));
+        std::erase_if(ByController, [&Stream](const auto& Each) { return Each.second == &Stream; });
+        ByController[IdOf(Stream.Player.Owner)] = &Stream;
+        if (Old) Stream.Wanted.insert(Stream.Wanted.end(), Old->Actors.begin(), Old->Actors.end());
+        if (!Old) StartView(Stream);
+        for (std::size_t Index = 0; Index < Actors.GetSize(); ++Index) {
+            if (!Filing.IsPlain(static_cast<ActorSlot>(Index))) Review(static_cast<ActorSlot>(Index), Stream);
         }
     }
-    Rechecks.clear();
+    for (const Actor* Each : Stream.Player.Essentials) {
+        if (Each && !Stream.Player.Watches(*Each)) ReviewById(Each->GetId(), Stream);
+    }
 }
 
-void ReplicaTable::Review(Replica& Each, ServerStream& Stream) {
-    const auto At = std::ranges::lower_bound(Each.Watchers, &Stream);
-    const bool Saw = At != Each.Watchers.end() && *At == &Stream;
-    const bool Sees = CanSee(Stream.Player, *Each.Live);
-    if (Sees && !Saw) {
-        Each.Watchers.insert(At, &Stream);
-        Stream.View.Arrive(Each, Now());
-    } else if (Saw && !Sees) {
-        Each.Watchers.erase(At);
-        Stream.View.Depart(Each, Leave::Hidden, Now());
+void ReplicaTable::StartView(ServerStream& Stream) {
+    std::vector<ActorSlot>& Backlog = Stream.Backlog;
+    Backlog = Filing.Ranges.AddViewer(Stream.Player.Slot, Stream.Player.Viewpoint);
+    std::ranges::reverse(Backlog);
+    for (std::size_t Index = 0; Index < Actors.GetSize(); ++Index) {
+        const auto Slot = static_cast<ActorSlot>(Index);
+        if (Filing.GetReach(Slot) == Relevancy::Reach::Everywhere) Backlog.push_back(Slot);
     }
-    if (Sees) UpdatePersonal(Each, Stream, Occasion::Change);
 }
 
-bool ReplicaTable::UpdatePersonal(Replica& Each, ServerStream& Stream, Occasion Why) {
-    const ObjectId Id = Each.Id;
-    auto& Stored = Stream.View.Personal;
-    const auto Found = Stored.find(Id);
-    PersonalState Blank;
-    PersonalState& Own = Found == Stored.end() ? Blank : Found->second;
-
-    const std::uint64_t Before = Own.Cells.GetRevision();
-    Project.UpdatePersonal(Own, *Each.Live, Stream.Player, Why, Now());
-    for (const Object* Target : Project.GetMentioned()) {
-        const ObjectId Host = Target->GetActor()->GetId();
-        if (Host != Id && Each.Mentions.insert(Host).second) Referrers[Host].insert(Id);
+void ReplicaTable::ReviewChanges() {
+    for (const Actor* Each : Restructured) {
+        if (const std::optional<ActorSlot> Slot = Roster::FindSlot(*Each)) ReviewRestructured(*Slot);
     }
-    const bool Changed = Own.Cells.GetRevision() != Before;
-    if (Changed) Stream.View.Touch(Each, Now());
-    if (Own.Cells.IsWorthPruning()) Own.Cells.Prune(Stream.View.GetHorizon(Id, Now()));
-    Each.HasPersonal |= !Own.IsEmpty();
-    if (!Blank.IsEmpty()) Stored.emplace(Id, std::move(Blank));
-    return Changed;
+    Crossings.clear();
+    Filing.Ranges.TakeCrossings(Crossings);
+    for (const auto& [Slot, Client] : Crossings) Review(Slot, *BySlot[ToIndex(Client)]);
+    for (const ActorSlot Slot : Filing.GetRuled()) {
+        for (ServerStream* Stream : Streams) Review(Slot, *Stream);
+    }
+    for (ServerStream* Stream : Streams) {
+        for (const ObjectId Id : Stream->Player.Borrowed) ReviewById(Id, *Stream);
+        for (const ObjectId Id : Stream->Wanted) ReviewById(Id, *Stream);
+        Stream->Player.Borrowed.clear();
+        Stream->Wanted.clear();
+    }
 }
 
-void ReplicaTable::ForgetMentions(Replica& Each) {
-    for (const ObjectId Target : std::exchange(Each.Mentions, {})) {
-        const auto Found = Referrers.find(Target);
-        Found->second.erase(Each.Id);
-        if (Found->second.empty()) Referrers.erase(Found);
+/// The index reports who is near. That leaves those who saw it, and those whom it names.
+void ReplicaTable::ReviewRestructured(ActorSlot Slot) {
+    if (Filing.GetReach(Slot) != Relevancy::Reach::Distance) {
+        for (ServerStream* Stream : Streams) Review(Slot, *Stream);
+        return;
     }
+    if (const Replica* Held = Actors.GetReplica(Slot).get()) {
+        Held->Watchers.ForEach([&](ClientSlot Client) { Review(Slot, *BySlot[ToIndex(Client)]); });
+    }
+    const auto ReviewFor = [&](const Object* Controller) {
+        const auto Found = Controller ? ByController.find(Controller->GetId()) : ByController.end();
+        if (Found != ByController.end()) Review(Slot, *Found->second);
+    };
+    const Actor& Live = *Actors.GetActor(Slot);
+    ReviewFor(Lifecycle::FindOwningPlayer(Live));
+    if (Live.GetInstigator()) ReviewFor(Lifecycle::FindOwningPlayer(*Live.GetInstigator()));
+    if (const auto& Extras = ActorStateOf(Live).Extras) {
+        for (const auto& [Named, Visible] : Extras->VisibleTo) ReviewFor(Named.Resolve());
+    }
+}
+
+void ReplicaTable::ReviewById(ObjectId Id, ServerStream& Stream) {
+    const Object* Found = Source.Home->FindObject(Id);
+    if (const std::optional<ActorSlot> Slot = Found ? Roster::FindSlot(*Found->GetActor()) : std::nullopt) {
+        Review(*Slot, Stream);
+    }
+}
+
+void ReplicaTable::ServeBacklogs() {
+    std::size_t Left = MostIntroductions;
+    for (ServerStream* Stream : Streams) {
+        std::vector<ActorSlot>& Backlog = Stream->Backlog;
+        if (Backlog.empty()) continue;
+        const std::size_t Count = std::min({Left, Backlog.size(), Stream->CountWantedArrivals()});
+        Batch.clear();
+        for (const ActorSlot Slot : std::span{Backlog}.last(Count))
+            Batch.emplace_back(IdOf(Actors.GetActor(Slot)), Slot);
+        std::ranges::sort(Batch);
+        for (const auto& [Id, Slot] : Batch) Review(Slot, *Stream);
+        Left -= Count;
+        Backlog.resize(Backlog.size() - Count);
+        if (Backlog.empty()) Backlog.shrink_to_fit();
+    }
+}
+
+void ReplicaTable::EndTick() {
+    TickNumber Horizon = Now();
+    for (const ServerStream* Stream : Streams) Horizon = std::min(Horizon, Stream->View.GetBasis().Tick);
+    Source.Recent.Commit(Now(), Horizon, BySlot.size());
+    Source.Committed = Source.Home->GetServerTick();
+    Source.Book.StartTick(Source.Committed);
+    for (ServerStream* Stream : Streams) {
+        if (Stream->View.GetBasis().Tick + MostLag < Source.Committed) {
+            Stream->UnseatRiders();
+            Stream->View.Advance(Source.Committed);
+        }
+        if (!Stream->View.GetTies().empty()) Stream->View.DropSpentTies();
+    }
+}
+
+void ReplicaTable::Review(ActorSlot Slot, ServerStream& Stream, const Actor* Origin) {
+    const Actor* Live = Actors.GetActor(Slot);
+    if (!Live || Live == Origin) return;
+    const bool Saw = Stream.Player.Watches(*Live);
+    const bool Sees = FindObstacle(Stream.Player, *Live) == Obstacle::None;
+    if (!Sees && !Stream.Calls.IsEmpty()) Images.KeepRemainsForCalls(Stream, *Live);
+    if (Sees && !Saw) StartWatching(Slot, Stream);
+    if (Saw && !Sees) StopWatching(Slot, Stream);
+    // Refs name an actor from before it is watched, if it is in a backlog.
+    if (!Sees || !Saw) Images.NoteChangeOf(Live->GetId(), Stream.Player.Slot);
+
+    for (const ActorSlot Each : Filing.GetDependants(Live->GetId())) {
+        if (FindLeader(*Actors.GetActor(Each)) == Live) Review(Each, Stream, Origin ? Origin : Live);
+    }
+}
+
+void ReplicaTable::StartWatching(ActorSlot Slot, ServerStream& Stream) {
+    std::unique_ptr<Replica>& Held = Actors.GetReplica(Slot);
+    if (!Held) Held = Images.MakeReplica(*Actors.GetActor(Slot));
+    Held->Watchers.Insert(Stream.Player.Slot);
+    // A replica that is born in this tick is whole against every basis, so it can ride like any change.
+    const bool Rides = Held->Born == Now() && Held->IsImpersonal && !Held->HasPartners && !Held->IsThrottled &&
+                       Stream.TakesNewRiders() && !Stream.View.Find(Held->Id);
+    if (Rides) {
+        Source.Recent.Note(*Held);
+    } else {
+        Stream.View.Arrive(*Held, Now());
+    }
+    Images.Personalise(*Held, Stream);
+}
+
+void ReplicaTable::StopWatching(ActorSlot Slot, ServerStream& Stream) {
+    Replica& Held = *Actors.GetReplica(Slot);
+    Stream.View.Depart(Held, Leave::Hidden, Now(), Source.Book);
+    Held.Watchers.Erase(Stream.Player.Slot);
+    if (Held.Watchers.IsEmpty()) Retire(Slot);
+}
+
+void ReplicaTable::Retire(ActorSlot Slot) {
+    std::unique_ptr<Replica>& Held = Actors.GetReplica(Slot);
+    Images.Forget(*Held);
+    Held->Live = nullptr;
+    Source.Recent.Retire(std::move(Held), Now());
 }
 
 void ReplicaTable::Remove(const Actor& Leaver, Leave Reason) {
-    NoteChangeOf(Leaver.GetId(), nullptr);
-    Replica* Each = Find(Leaver.GetId());
-    if (!Each) return;
-    if (Reason == Leave::Travel) {
-        // Only a client that is owed calls hears any more of this world.
-        std::erase_if(Each->Watchers, [&Leaver](ServerStream* Stream) {
-            if (Stream->Calls.Reliable.empty()) Stream->View.Forget(Leaver.GetId());
-            return Stream->Calls.Reliable.empty();
-        });
+    if (Reason == Leave::Travel) StopRiders();
+    Images.NoteChangeOf(Leaver.GetId());
+    const std::optional<ActorSlot> Slot = Roster::FindSlot(Leaver);
+    if (!Slot) return;
+    if (Replica* Held = Actors.GetReplica(*Slot).get()) {
+        SeeOff(*Held, Leaver, Reason);
+        Retire(*Slot);
     }
-    if (!Each->Watchers.empty() && IsOnTheNet(Leaver)) Project.UpdateShared(Each->Shared, Leaver, Now());
-    for (ServerStream* Stream : Each->Watchers) {
-        const bool Sees = CanSee(Stream->Player, Leaver);
-        if (Sees) UpdatePersonal(*Each, *Stream, Occasion::Farewell);
-        Stream->View.Depart(*Each, Sees ? Reason : Leave::Hidden, Now());
-    }
-    ForgetMentions(*Each);
-    Polled.erase(Leaver.GetId());
-    Replicas.erase(Leaver.GetId());
+    if (Reason != Leave::Hidden) NoteDependants(Leaver);
+    Filing.Remove(*Slot);
+    Actors.Remove(*Slot);
 }
 
-void ReplicaTable::KeepRemains(ServerStream& Stream, const Actor& Host) {
-    const Replica* Each = Find(Host.GetId());
-    SharedState Shared = Each ? Each->Shared : SharedState{};
-    const auto Found = Stream.View.Personal.find(Host.GetId());
-    PersonalState Own = Found == Stream.View.Personal.end() ? PersonalState{} : Found->second;
+/// Leaves as watchers those for whom its death rides.
+void ReplicaTable::SeeOff(Replica& Each, const Actor& Leaver, Leave Reason) {
+    if (Reason == Leave::Travel) {
+        // Only a client that is owed calls hears any more of this world.
+        Each.Watchers.ForEach([&](ClientSlot Client) {
+            if (!BySlot[ToIndex(Client)]->Calls.Reliable.empty()) return;
+            BySlot[ToIndex(Client)]->View.Forget(Each.Id);
+            Each.Watchers.Erase(Client);
+        });
+    }
+    if (Each.Watchers.IsEmpty()) return;
+    if (IsOnTheNet(Leaver)) Images.TakeLastState(Each);
+    const bool MayRide = Reason == Leave::Destroyed && !Each.HasPartners;
+    Each.Watchers.ForEach([&](ClientSlot Client) {
+        ServerStream& Stream = *BySlot[ToIndex(Client)];
+        const bool Sees = CanSee(Stream.Player, Leaver);
+        if (Sees) Images.Personalise(Each, Stream, Projection::Occasion::Farewell);
+        if (MayRide && Sees && !Each.HasPersonal && !Stream.View.Find(Each.Id)) return Source.Recent.Note(Each);
+        Stream.View.Depart(Each, Sees ? Reason : Leave::Hidden, Now(), Source.Book);
+        Each.Watchers.Erase(Client);
+    });
+}
 
-    Project.UpdateShared(Shared, Host, Now());
-    Project.UpdatePersonal(Own, Host, Stream.Player, Occasion::Farewell, Now());
-    Stream.Calls.KeepRemains(Host.GetId(), Shared.Cells, Own.Cells);
+/// No commit follows the end of a world, so all that a client is still owed must have an entry.
+void ReplicaTable::StopRiders() {
+    if (!std::exchange(HasRiders, false)) return;
+    Source.Recent.Commit(Now(), NoBaseline, BySlot.size());
+    for (ServerStream* Stream : Streams) {
+        if (!Stream->Calls.Reliable.empty()) Stream->UnseatRiders();
+    }
+}
+
+void ReplicaTable::Close() {
+    StopRiders();
+    for (ServerStream* Stream : Streams) {
+        Stream->View.ForgetAllButFarewells();
+        Stream->Backlog.clear();
+    }
+    Source.Recent = {};
 }
 
 } // namespace troupe::net

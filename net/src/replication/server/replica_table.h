@@ -1,67 +1,75 @@
 #pragma once
 
-#include "replication/server/server_stream.h"
+#include "replication/server/image_keeper.h"
+#include "replication/server/relevancy.h"
 
-#include <map>
-#include <set>
 #include <unordered_map>
 #include <vector>
 
 namespace troupe::net {
 
-/// Keeps the images of a world's actors up to date with its journal, and tells each client's view what changed in it.
+/// Takes in a world's journal: works out who sees which actor, and has the images of those brought up to date.
 class ReplicaTable {
 public:
-    explicit ReplicaTable(StreamSource& InSource) : Source{InSource}, Project{InSource.Layouts} {}
+    ReplicaTable(StreamSource& InSource, float InCullMargin)
+        : Source{InSource}, CullMargin{InCullMargin}, Filing{Source.Layouts, Actors, CullMargin},
+          Images{Source, Actors, BySlot} {}
 
-    void AddStream(ServerStream& Stream) { Streams.push_back(&Stream); }
+    Watcher MakeWatcher(Viewer Player) const;
+    void AddStream(ServerStream& Stream);
     void RemoveStream(ServerStream& Stream);
     std::span<ServerStream* const> GetStreams() const { return Streams; }
 
     void Commit();
     /// Takes the last state of an actor, in the middle of a tick.
     void Remove(const Actor& Leaver, Leave Reason);
-    void NoteReturn(ObjectId Id) { Returned.insert(Id); }
-    /// Whether the actor was replicated at the last commit.
-    bool Has(const Actor& Live) const { return Replicas.contains(Live.GetId()); }
+    /// Leaves the streams with nothing that points into the table.
+    void Close();
 
-    /// Keeps what a client sees of an actor now, for its calls on it. The images stay as they are.
-    void KeepRemains(ServerStream& Stream, const Actor& Host);
+    void NoteReturn(ObjectId Id) { Images.NoteReturn(Id); }
+    /// Whether the actor was on the net at the last commit.
+    static bool Has(const Actor& Live) { return Roster::FindSlot(Live).has_value(); }
+    /// Keeps what a client sees of an actor now, for its calls on it.
+    void KeepRemains(ServerStream& Stream, const Actor& Host) { Images.KeepRemains(Stream, Host, true); }
 
     /// The tick that is being made.
     TickNumber Now() const { return Source.Committed + 1; }
 
 private:
-    /// Null stands for every client.
-    using Recheck = std::pair<ObjectId, ServerStream*>;
-
-    void CommitStructure();
-    void CommitWrites();
-    void Restructure(const Actor& Live);
+    void TakeStructure();
+    void TakeWrites();
+    void NoteDependants(const Actor& Support);
     void FollowViewer(ServerStream& Stream);
-    void PollConditions();
-    void FindReferrersOfReturned();
-    void RecheckReferrers();
+    void StartView(ServerStream& Stream);
+    void ReviewChanges();
+    void ReviewRestructured(ActorSlot Slot);
+    void ReviewById(ObjectId Id, ServerStream& Stream);
+    void ServeBacklogs();
+    void EndTick();
+    void StopRiders();
 
-    /// Starts or stops the client's sight of the actor, or updates what it sees.
-    void Review(Replica& Each, ServerStream& Stream);
-    /// True if it changed.
-    bool UpdatePersonal(Replica& Each, ServerStream& Stream, Projection::Occasion Why);
-    void OnSharedChange(Replica& Each);
-    void ForgetMentions(Replica& Each);
-    void NoteChangeOf(ObjectId Target, ServerStream* Stream);
-    Replica* Find(ObjectId Id);
+    /// Starts or stops the client's sight of the actor, and of those that follow it.
+    void Review(ActorSlot Slot, ServerStream& Stream, const Actor* Origin = nullptr);
+    void StartWatching(ActorSlot Slot, ServerStream& Stream);
+    void StopWatching(ActorSlot Slot, ServerStream& Stream);
+    void SeeOff(Replica& Each, const Actor& Leaver, Leave Reason);
+    void Retire(ActorSlot Slot);
 
     StreamSource& Source;
-    Projection Project;
+    float CullMargin;
+    Roster Actors;
+    Relevancy Filing;
     std::vector<ServerStream*> Streams;
-    std::map<ObjectId, Replica> Replicas;
-    std::set<ObjectId> Polled;
-    /// By actor, those with a Ref into it: what they send depends on who sees it.
-    std::unordered_map<ObjectId, std::set<ObjectId>> Referrers;
-    std::set<ObjectId> Returned;
-    std::vector<Recheck> Rechecks;
-    std::vector<std::pair<ObjectId, Object*>> Written;
+    std::vector<ServerStream*> BySlot;
+    std::unordered_map<ObjectId, ServerStream*> ByController;
+    ImageKeeper Images;
+    bool HasRiders = true;
+
+    // Only during a commit.
+    std::vector<Actor*> Restructured;
+    std::vector<std::pair<ActorSlot, Object*>> Written;
+    std::vector<RangeIndex::Crossing> Crossings;
+    std::vector<std::pair<ObjectId, ActorSlot>> Batch;
 };
 
 } // namespace troupe::net

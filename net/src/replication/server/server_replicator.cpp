@@ -10,14 +10,15 @@ using namespace detail;
 /// Turns what the world reports in the middle of a tick into work for the table and the streams.
 class ServerReplicator::Implementation final : public NetSink {
 public:
-    Implementation(World& InHome, std::shared_ptr<const Map> Loaded, Epoch Current)
-        : Home{InHome}, Source{std::make_shared<StreamSource>(InHome, std::move(Loaded), Current)}, Table{*Source} {
+    Implementation(World& InHome, std::shared_ptr<const Map> Loaded, Epoch Current, float CullMargin)
+        : Home{InHome}, Source{std::make_shared<StreamSource>(InHome, std::move(Loaded), Current)},
+          Table{*Source, CullMargin} {
         Source->OnStreamGone = [this](ServerStream& Stream) { Table.RemoveStream(Stream); };
         StateOf(Home).Sink = this;
     }
 
     ~Implementation() override {
-        for (ServerStream* Stream : Table.GetStreams()) Stream->View.ForgetAllButFarewells();
+        Table.Close();
         StateOf(Home).Sink = nullptr;
         Source->Committed = Table.Now();
         Source->Home = nullptr;
@@ -25,15 +26,17 @@ public:
     }
 
     std::unique_ptr<ClientStream> AddClient(Connection& Link, Viewer Player) {
-        auto Stream = std::make_unique<ServerStream>(Source, Link, std::move(Player));
+        auto Stream = std::make_unique<ServerStream>(Source, Link, Table.MakeWatcher(std::move(Player)));
         Table.AddStream(*Stream);
         return Stream;
     }
 
     void Commit() { Table.Commit(); }
+    void SetAccounting(TrafficAccount* Account) { Source->Book.SetAccount(Account); }
 
     CallResult Send(Object& Target, const MemberInfo& Rpc, Box Arguments) override {
-        VisibleReferences Nulls{Source->Layouts, nullptr, nullptr, nullptr};
+        std::vector<const Object*> Mentioned;
+        VisibleReferences Nulls{Source->Layouts, nullptr, nullptr, &Mentioned};
         Bits Encoded = EncodeArguments(Rpc, Arguments.get(), {Source->Layouts.GetClasses(), &Nulls});
         const auto Data = std::make_shared<const CallData>(CallData{&Rpc, &Target, Target.GetId(), std::move(Arguments),
                                                                     std::move(Encoded), Table.Now(), ++CallCount});
@@ -45,6 +48,7 @@ public:
             if (!ToAll && !Standing{Stream->Player, *Target.GetActor()}.Owns) continue;
             if (!CanSee(Stream->Player, Target)) continue;
             Stream->QueueCall(Data);
+            NoteNeeds(*Stream, *Target.GetActor(), Mentioned);
             if (HasPolledOuter(Target)) Table.KeepRemains(*Stream, *Target.GetActor());
             Queued = true;
         }
@@ -53,7 +57,10 @@ public:
 
     void BeforeNarrowing(Actor& Host) override {
         for (ServerStream* Stream : Table.GetStreams()) {
-            for (const Actor* Each : Stream->Calls.FindHostsUnder(Stream->Player, &Host)) {
+            if (Stream->Calls.IsEmpty()) continue;
+            // A controller's groups bear on all that its player sees.
+            const Actor* Narrowed = &Host == Stream->Player.Owner ? nullptr : &Host;
+            for (const Actor* Each : Stream->Calls.FindHostsUnder(Stream->Player, Narrowed)) {
                 Table.KeepRemains(*Stream, *Each);
             }
         }
@@ -76,6 +83,16 @@ public:
     }
 
 private:
+    /// The next commit must bring a call's target and arguments into the stream, if they are not there yet.
+    static void NoteNeeds(ServerStream& Stream, const Actor& Host, std::span<const Object* const> Arguments) {
+        std::vector<ObjectId>& Borrowed = Stream.Player.Borrowed;
+        if (!Stream.Player.Watches(Host) && std::ranges::count(Borrowed, Host.GetId()) == 0) {
+            Borrowed.push_back(Host.GetId());
+        }
+        if (Stream.KnownAs && Stream.Backlog.empty()) return;
+        for (const Object* Each : Arguments) Stream.Wanted.push_back(Each->GetActor()->GetId());
+    }
+
     Leave ReasonOf(const Actor& Leaver) const {
         if (StateOf(Home).TearingDown) return Leave::Travel;
         return Leaver.IsBeingDestroyed() ? Leave::Destroyed : Leave::TornOff;
@@ -87,8 +104,8 @@ private:
     std::uint64_t CallCount = 0;
 };
 
-ServerReplicator::ServerReplicator(World& Home, std::shared_ptr<const Map> Loaded, ObjectId /*FirstId*/, Epoch Current)
-    : Inner{std::make_unique<Implementation>(Home, std::move(Loaded), Current)} {}
+ServerReplicator::ServerReplicator(World& Home, std::shared_ptr<const Map> Loaded, Epoch Current, float CullMargin)
+    : Inner{std::make_unique<Implementation>(Home, std::move(Loaded), Current, CullMargin)} {}
 
 ServerReplicator::~ServerReplicator() = default;
 
@@ -97,5 +114,7 @@ std::unique_ptr<ClientStream> ServerReplicator::AddClient(Connection& Link, View
 }
 
 void ServerReplicator::Commit() { Inner->Commit(); }
+
+void ServerReplicator::SetAccounting(TrafficAccount* Account) { Inner->SetAccounting(Account); }
 
 } // namespace troupe::net

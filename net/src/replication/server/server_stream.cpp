@@ -1,5 +1,6 @@
 #include "replication/server/server_stream.h"
 
+#include "replication/compression.h"
 #include "world/world_state.h"
 
 #include <algorithm>
@@ -8,12 +9,27 @@
 namespace troupe::net {
 
 namespace {
+
 constexpr Seconds TimeSampleInterval{0.2};
+/// A bulk with fewer arrivals is not a first view, and has too little in it that repeats.
+constexpr std::ptrdiff_t LeastArrivalsToCompress = 64;
+
+Bytes PackBulk(Epoch Current, ByteSpan Content, bool MayCompress) {
+    const Bytes Packed = MayCompress && Content.size() <= MaxCompressedBulk ? Compress(Content) : Bytes{};
+    BitWriter Start;
+    WriteEpoch(Start, Current, true);
+    Start.Write(Packed.empty() ? 0 : 1, 8);
+    Bytes Message = Start.CopyBytes();
+    const ByteSpan Rest = Packed.empty() ? Content : ByteSpan{Packed};
+    Message.insert(Message.end(), Rest.begin(), Rest.end());
+    return Message;
+}
+
 } // namespace
 
-ServerStream::ServerStream(std::shared_ptr<StreamSource> InSource, Connection& InLink, Viewer InPlayer)
-    : Player{std::move(InPlayer)}, Source{std::move(InSource)}, Link{InLink},
-      Plan{Source->Layouts, Player, View, Calls} {}
+ServerStream::ServerStream(std::shared_ptr<StreamSource> InSource, Connection& InLink, Watcher InPlayer)
+    : Player{std::move(InPlayer)}, View{InSource->Committed}, Source{std::move(InSource)}, Link{InLink},
+      Plan{Source->Layouts, Player, View, Calls, Source->Book} {}
 
 ServerStream::~ServerStream() {
     if (Source->OnStreamGone) Source->OnStreamGone(*this);
@@ -25,9 +41,19 @@ void ServerStream::QueueCall(std::shared_ptr<const CallData> Data) {
     }
 }
 
-const ServerStream::SentFrame* ServerStream::FindSent(FrameNumber Number) const {
-    const SentFrame& Slot = Sent[Number % Sent.size()];
-    return Number != 0 && Slot.Number == Number ? &Slot : nullptr;
+bool ServerStream::IsIdle() const {
+    const bool HasRiders = KnownAs && Source->Recent.HasChangesFor(Player.Slot, View.GetBasis().Tick);
+    return IsDrained() && Calls.IsEmpty() && View.IsSettled() && Backlog.empty() && !HasRiders;
+}
+
+std::size_t ServerStream::CountWantedArrivals() const {
+    // What a budget carries in a tick or two, unless the last batch is still waiting.
+    const std::size_t Batch = Player.BytesPerSecond == 0 ? SIZE_MAX : 1 + (Player.BytesPerSecond / 256);
+    return Plan.WaitingArrivals == 0 ? Batch : 0;
+}
+
+void ServerStream::UnseatRiders() {
+    if (Source->Recent.Choose(Player.Slot, View)) Source->Recent.Unseat(Player.Slot, View, Source->Book);
 }
 
 void ServerStream::TakeAcks() {
@@ -36,19 +62,18 @@ void ServerStream::TakeAcks() {
     if (Acks.Newest == NewestAcked && Delivered == KnownDelivered) return;
     KnownDelivered = Delivered;
 
-    if (const SentFrame* Frame = Acks.Newest > NewestAcked ? FindSent(Acks.Newest) : nullptr) {
+    if (const SentFrames::Frame Frame = View.Sent.Find(Acks.Newest); Frame.Number > NewestAcked) {
         Pace.OnFrameAcknowledged();
-        AckedTick = Frame->Tick;
-        HasEssentials |= Frame->HadEssentials;
-        Calls.Acknowledge(Frame->LastSequence);
+        AckedTick = Frame.Tick;
+        HasEssentials |= Frame.HadEssentials;
+        Calls.Acknowledge(Frame.LastSequence);
     }
     NewestAcked = Acks.Newest;
     if (CallBulk != 0 && CallBulk <= Delivered) {
         Calls.Acknowledge(CallBulkSequence);
         CallBulk = 0;
     }
-    const auto TickOf = [this](FrameNumber Number) { return FindSent(Number) ? FindSent(Number)->Tick : NoBaseline; };
-    View.TakeAcks(Acks, TickOf, Delivered);
+    View.TakeAcks(Acks, Delivered);
 }
 
 void ServerStream::Send(Seconds Now) {
@@ -60,34 +85,54 @@ void ServerStream::Send(Seconds Now) {
     const TickNumber Tick = Source->Committed;
     Calls.Prepare(Player, !Source->Home, Tick);
     const Allowance Room = Pace.Begin(Now, Player.BytesPerSecond, Link, LastBulk > KnownDelivered);
-    FramePlan::Context Occasion{Source->Home, Tick, Room, !HasEssentials, CallBulk != 0};
-    Plan.Make(Occasion);
-    WriteFrame(Now);
-    if (Out.GetBytes().size() > Connection::MaxFrameParts * Connection::FramePartSize) {
-        // Records are chosen by priority but written by id, which can leave them far fewer shapes to share.
-        Occasion.CountsOnSharedShapes = false;
-        Plan.Make(Occasion);
+    FramePlan::Context Occasion{Source->Home, Tick, Room, !HasEssentials, CallBulk != 0, 0, NewestAcked, LastWorldTime};
+    // A plan only guesses what ids take. The lane has room for twice a frame, so this hardly ever repeats.
+    for (bool TooLong = true; TooLong; Occasion.Room.Frame /= 2) {
+        PlanFrame(Occasion);
         WriteFrame(Now);
+        TooLong = Source->Out.GetBytes().size() > Connection::MaxFrameParts * Connection::FramePartSize;
     }
-    std::erase_if(Calls.Unreliable, [Tick](const QueuedCall& Call) { return Call.Data->Tick <= Tick; });
+    if (!Calls.Unreliable.empty()) {
+        std::erase_if(Calls.Unreliable, [Tick](const QueuedCall& Call) { return Call.Data->Tick <= Tick; });
+    }
+    if (Source->Home) LastWorldTime = Source->Home->GetTime();
 
     const std::size_t FrameSize = SendFrame(Now);
     if (!Plan.Bulk.IsEmpty()) SendBulk();
     Pace.SpendOnMessages(Link.Flush(Now, Pace.SpendOnFrame(FrameSize)));
 }
 
+/// Riders go all together or not at all. When they cannot, each gets an entry and takes its turn by priority.
+void ServerStream::PlanFrame(FramePlan::Context& Occasion) {
+    const bool HasRiders = Source->Home && Source->Recent.Choose(Player.Slot, View);
+    Riders = HasRiders && Plan.AllowsRiders ? &Source->Recent.Encode(View.GetBasis(), Source->Book) : nullptr;
+    if (Riders && Riders->GetLength() <= std::min(Occasion.Room.Frame, Occasion.Room.Budget)) {
+        Occasion.RiderLength = Riders->GetLength();
+        Plan.Make(Occasion);
+        if (Plan.AllowsRiders) return;
+    }
+    if (HasRiders) UnseatRiders();
+    if (View.IsSettled()) View.Advance(Occasion.Tick);
+    Riders = nullptr;
+    Occasion.RiderLength = 0;
+    Plan.Make(Occasion);
+}
+
 void ServerStream::SendBulk() {
+    BitWriter& Out = Source->Out;
     Out.Clear();
-    WriteEpoch(Out, Source->Current, true);
     Out.WriteNumber(Source->Committed, TickOrder);
-    WriteBody(Plan.Bulk);
-    LastBulk = Link.SendMessage(Out.CopyBytes());
+    WriteBody(Plan.Bulk, nullptr);
+    Charge(Plan.Bulk);
+    const bool IsFirstView = std::ranges::count_if(Plan.Bulk.Entries, &Pending::IsArrival) >= LeastArrivalsToCompress;
+    LastBulk = Link.SendMessage(PackBulk(Source->Current, Out.GetBytes(), IsFirstView));
     LastBulkTick = Source->Committed;
     for (Pending* Entry : Plan.Bulk.Entries) {
         Entry->Bulk = LastBulk;
         Entry->BulkTick = LastBulkTick;
         Entry->MayHold = true;
         Entry->WaitingSince = LastBulkTick + 1;
+        Entry->DueAt = {};
     }
     if (Plan.Bulk.LastSequence != 0) {
         CallBulk = LastBulk;
@@ -95,7 +140,9 @@ void ServerStream::SendBulk() {
     }
 }
 
-bool ServerStream::IsPlanComplete() { return Source->Home && Plan.Frame.Entries.size() == View.GetPending().size(); }
+bool ServerStream::IsPlanComplete() {
+    return Source->Home && Backlog.empty() && Plan.Frame.Entries.size() == View.GetPending().size();
+}
 
 bool ServerStream::IsTimeDue(Seconds Now) const {
     if (!Source->Home) return false;
@@ -103,6 +150,7 @@ bool ServerStream::IsTimeDue(Seconds Now) const {
 }
 
 void ServerStream::WriteFrame(Seconds Now) {
+    BitWriter& Out = Source->Out;
     Out.Clear();
     WriteEpoch(Out, Source->Current, false);
     Out.WriteNumber(Source->Committed, TickOrder);
@@ -111,7 +159,7 @@ void ServerStream::WriteFrame(Seconds Now) {
     if (IsTimeDue(Now)) {
         Out.WriteNumber(static_cast<std::uint64_t>(std::llround(Source->Home->GetTime().count() * 1000)), 16);
     }
-    WriteBody(Plan.Frame);
+    WriteBody(Plan.Frame, Riders);
 }
 
 /// Sends what WriteFrame wrote, unless there is nothing to say.
@@ -120,45 +168,40 @@ std::size_t ServerStream::SendFrame(Seconds Now) {
     const bool WasComplete = std::exchange(KnownComplete, Complete);
     const bool BulkNeedsAFrame = AckedTick < LastBulkTick || !Plan.Bulk.IsEmpty();
     const bool EndsLag = Complete && (!WasComplete || NewestAcked < MustReach);
-    if (Plan.Frame.IsEmpty() && !BulkNeedsAFrame && !EndsLag && !Link.WantsKeepAlive(Now)) return 0;
+    if (!Riders && Plan.Frame.IsEmpty() && !BulkNeedsAFrame && !EndsLag && !Link.WantsKeepAlive(Now)) return 0;
 
-    const FrameNumber Number = Link.SendFrame(Out.GetBytes());
-    Sent[Number % Sent.size()] = {Number, Source->Committed, Plan.Frame.LastSequence, Plan.HasEssentials};
+    const FrameNumber Number = Link.SendFrame(Source->Out.GetBytes());
+    View.Sent.Add({Number, Source->Committed, Plan.Frame.LastSequence, Plan.HasEssentials}, NewestAcked);
+    Charge(Plan.Frame);
+    if (Riders) Source->Book.Charge(Riders->Listed);
     for (Pending* Entry : Plan.Frame.Entries) {
         Entry->NoteSent(Number);
         Entry->MayHold = true;
         Entry->WaitingSince = Source->Committed + 1;
+        Entry->DueAt = {};
     }
     if (IsTimeDue(Now)) TimeSentAt = Now;
     if (Complete && !WasComplete) MustReach = Number;
-    return Out.GetBytes().size();
+    return Source->Out.GetBytes().size();
 }
 
-template <class Writer>
-void ServerStream::WriteList(std::span<Pending* const> Entries, bool Leaving, const Writer& Write) {
-    const auto Belongs = [Leaving](const Pending* Entry) { return (Entry->Source == nullptr) == Leaving; };
-    Out.WriteNumber(static_cast<std::uint64_t>(std::ranges::count_if(Entries, Belongs)));
-    std::uint64_t Previous = 0;
-    for (Pending* Entry : Entries) {
-        if (!Belongs(Entry)) continue;
-        Out.WriteNumber(ToNumber(Entry->Id) - std::exchange(Previous, ToNumber(Entry->Id)) - 1, IdStepOrder);
-        Write(*Entry);
-    }
-}
-
-void ServerStream::WriteBody(Body& Content) {
+void ServerStream::WriteBody(Body& Content, const SharedSection* Shared) {
+    BitWriter& Out = Source->Out;
+    std::vector<Update>& Listed = Source->Listed;
     if (!std::ranges::is_sorted(Content.Entries)) std::ranges::sort(Content.Entries);
+    Listed.clear();
+    for (const Pending* Entry : Content.Entries) {
+        if (Entry->Record) Listed.push_back({Entry->Id, *Entry->Record});
+    }
     // Farewells go first, so that a part which has since moved on ends up in its new actor.
-    WriteList(Content.Entries, true, [this](const Pending& Entry) {
-        const Farewell& Last = View.GetFarewell(Entry.Id);
-        Out.Write(static_cast<std::uint64_t>(Last.Reason), LeaveBits);
-        Last.LastState.WriteSized(Out);
-    });
-    ShapeBook Shapes{Source->Committed};
-    WriteList(Content.Entries, false, [&](const Pending& Entry) {
-        Shapes.Write(Out, Entry.Record->Shape);
-        Entry.Record->Payload.WriteTo(Out);
-    });
+    Shared ? Out.Append(Shared->Farewells) : Out.WriteNumber(0);
+    FarewellList Leavers{Out, Content.Entries.size() - Listed.size()};
+    for (const Pending* Entry : Content.Entries) {
+        if (!Entry->Record) Leavers.Add(Entry->Id, View.GetFarewell(Entry->Id));
+    }
+    Shared ? Out.Append(Shared->Updates) : Out.WriteNumber(0);
+    Source->Book.WriteList(Out, Listed);
+
     std::vector<const WireCall*> InOrder;
     InOrder.reserve(Content.Calls.size());
     for (const auto& [Order, Call] : Content.Calls) InOrder.push_back(&Call);
@@ -169,6 +212,20 @@ void ServerStream::WriteBody(Body& Content) {
         Kept.WriteSized(Out);
     }
     Out.WriteBool(false);
+}
+
+/// Call it right after WriteBody.
+void ServerStream::Charge(const Body& Content) const {
+    TrafficAccount* Account = Source->Book.GetAccount();
+    if (!Account || !Source->Home) return;
+    Source->Book.Charge(Source->Listed);
+    for (const auto& [Order, Call] : Content.Calls) {
+        const Object* Target = Source->Home->FindObject(Call.Target);
+        if (!Target) continue;
+        TrafficAccount::Cost& Row = Account->Rows[{&Target->GetClass(), Call.FindIn(*Target, false)}];
+        Row.Bits += Call.Arguments.GetLength() + BitWriter::MeasureNumber(ToNumber(Call.Target), IdOrder);
+        ++Row.Count;
+    }
 }
 
 } // namespace troupe::net

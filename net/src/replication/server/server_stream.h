@@ -2,29 +2,38 @@
 
 #include "replication/server/frame_plan.h"
 #include "replication/server/pacer.h"
+#include "replication/server/recent_changes.h"
 
-#include <array>
 #include <functional>
 
 namespace troupe::net {
+
+class ServerStream;
 
 /// What the streams of one world share. It outlives the world for as long as one of them does.
 struct StreamSource {
     StreamSource(World& InHome, std::shared_ptr<const detail::Map> Loaded, Epoch InCurrent)
         : Home{&InHome}, Layouts{InHome.GetClasses(), std::move(Loaded)}, Current{InCurrent},
-          Committed{InHome.GetServerTick()} {}
+          Committed{InHome.GetServerTick()}, Book{Layouts, InHome} {
+        Book.StartTick(Committed);
+    }
 
     World* Home; ///< Null once the replicator is gone.
     Schema Layouts;
     Epoch Current;
     TickNumber Committed;
+    RecordBook Book;
+    RecentChanges Recent;
+    // What each stream writes its frame with, in turn.
+    BitWriter Out;
+    std::vector<Update> Listed;
     std::function<void(ServerStream&)> OnStreamGone;
 };
 
 /// Sends one client what its view and its call queue hold, and takes in its acknowledgements and calls.
 class ServerStream final : public ClientStream {
 public:
-    ServerStream(std::shared_ptr<StreamSource> InSource, Connection& InLink, Viewer InPlayer);
+    ServerStream(std::shared_ptr<StreamSource> InSource, Connection& InLink, Watcher InPlayer);
     ~ServerStream() override;
 
     Viewer& GetViewer() override { return Player; }
@@ -32,46 +41,56 @@ public:
     void ReceiveBulk(ByteSpan Message) override { ReceiveCalls(Message, true); }
     void Send(Seconds Now) override;
     bool IsDrained() const override { return Calls.Reliable.empty() && AckedTick >= LastBulkTick; }
-    bool IsIdle() const override { return IsDrained() && Calls.Unreliable.empty() && View.IsSettled(); }
+    bool IsIdle() const override;
+    bool Sees(const Actor& Live) const override { return Source->Home && CanSee(Player, Live); }
+    std::string Explain(const Actor& Live) const override;
 
     void TakeAcks();
     void QueueCall(std::shared_ptr<const CallData> Data);
     bool IsOpen() const { return !Link.GetCloseReason(); }
+    /// Gives the riders entries, so that frames may go without them.
+    void UnseatRiders();
+    /// Whether a new actor may go in its frames without an entry.
+    bool TakesNewRiders() const { return HasEssentials && Backlog.empty(); }
+    /// How many more actors of its backlog it has use for in this tick.
+    std::size_t CountWantedArrivals() const;
 
-    Viewer Player;
+    Watcher Player;
     ClientView View;
     CallQueue Calls;
-    /// The viewer's actors when its visibility was last worked out, the controller first.
-    std::vector<ObjectId> KnownAs;
+
+    /// Who the viewer was when its view was last worked out.
+    struct Identity {
+        std::vector<ObjectId> Actors; ///< The controller, and then the essentials.
+        std::vector<std::string> Groups;
+
+        bool operator==(const Identity&) const = default;
+    };
+    std::optional<Identity> KnownAs;
+    /// What its first view still lacks, the nearest last. The server has no other record of these for this client.
+    std::vector<ActorSlot> Backlog;
+    /// Actors that a call needs, and that may still be in the backlog.
+    std::vector<ObjectId> Wanted;
 
 private:
-    struct SentFrame {
-        FrameNumber Number = 0;
-        TickNumber Tick = NoBaseline;
-        std::uint64_t LastSequence = 0;
-        bool HadEssentials = false;
-    };
-
-    const SentFrame* FindSent(FrameNumber Number) const;
+    void PlanFrame(FramePlan::Context& Occasion);
     void SendBulk();
     bool IsPlanComplete();
     bool IsTimeDue(Seconds Now) const;
     void WriteFrame(Seconds Now);
     std::size_t SendFrame(Seconds Now);
-    void WriteBody(Body& Content);
-    template <class Writer>
-    void WriteList(std::span<Pending* const> Entries, bool Leaving, const Writer& Write);
+    void WriteBody(Body& Content, const SharedSection* Shared);
+    void Charge(const Body& Content) const;
+    std::string ExplainProgress(const Actor& Live) const;
 
     void ReceiveCalls(ByteSpan Data, bool AsBulk);
     void RunCall(const WireCall& Call);
 
     std::shared_ptr<StreamSource> Source;
     Connection& Link;
-    FramePlan Plan;
     Pacer Pace;
-    BitWriter Out;
+    const SharedSection* Riders = nullptr; ///< Only while a frame is made.
 
-    std::array<SentFrame, 512> Sent;
     FrameNumber NewestAcked = 0;
     TickNumber AckedTick = NoBaseline;
     /// Frames go on until the client has this one, or a later one: it tells that nothing lags any more.
@@ -79,6 +98,7 @@ private:
     bool KnownComplete = false; ///< Whether the last tick held nothing back.
     bool HasEssentials = false;
     Seconds TimeSentAt{0};
+    Seconds LastWorldTime{0};
 
     std::uint64_t KnownDelivered = 0;
     std::uint64_t LastBulk = 0;
@@ -87,6 +107,7 @@ private:
     std::uint64_t CallBulkSequence = 0;
 
     std::uint64_t LastCallReceived = 0;
+    FramePlan Plan;
 };
 
 } // namespace troupe::net

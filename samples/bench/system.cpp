@@ -14,7 +14,7 @@
 #include <ctime>
 #include <system_error>
 
-namespace crowd {
+namespace bench {
 
 namespace {
 
@@ -37,7 +37,7 @@ std::optional<std::uint64_t> Receive(const Socket& Line) {
     try {
         while (const std::optional<std::uint64_t> Question = Receive(Line)) Send(Line, Answer(*Question));
     } catch (const std::exception& Failure) {
-        fmt::print(stderr, "crowd: {}\n", Failure.what());
+        fmt::print(stderr, "bench: {}\n", Failure.what());
     }
     std::_Exit(0);
 }
@@ -69,6 +69,13 @@ double GetPeakMegabytes() {
     return static_cast<double>(Used.ru_maxrss) / 1024;
 }
 
+void AllowManySockets() {
+    rlimit Files{};
+    Check(getrlimit(RLIMIT_NOFILE, &Files), "getrlimit");
+    Files.rlim_cur = Files.rlim_max;
+    Check(setrlimit(RLIMIT_NOFILE, &Files), "setrlimit");
+}
+
 Socket::Socket(int InHandle) : Handle{Check(InHandle, "socket")} {}
 Socket::~Socket() { close(Handle); }
 
@@ -90,11 +97,12 @@ Worker::~Worker() {
 
 std::uint64_t Worker::Ask(std::uint64_t Question) const {
     const std::optional<std::uint64_t> Answer = Line && Send(*Line, Question) ? Receive(*Line) : std::nullopt;
-    if (!Answer) throw std::runtime_error{"the clients' process has ended"};
+    if (!Answer) throw std::runtime_error{"the run has failed, and reports no figure"};
     return *Answer;
 }
 
-Relay::Relay(std::uint16_t InServerPort) : Middle{socket(AF_INET, SOCK_DGRAM, 0)}, ServerPort{InServerPort} {
+Relay::Relay(std::uint16_t InServerPort, const Hardship& InLink, std::uint64_t Seed)
+    : Middle{socket(AF_INET, SOCK_DGRAM, 0)}, Link{InLink}, Dice{Seed}, ServerPort{InServerPort} {
     Loopback Any;
     Check(bind(Middle.Handle, Any.Get(), Any.Size), "bind");
 }
@@ -111,7 +119,7 @@ void Relay::Pump() {
         Loopback From;
         const ssize_t Got =
             recvfrom(Middle.Handle, Datagram.data(), Datagram.size(), MSG_DONTWAIT, From.Get(), &From.Size);
-        if (Got < 0) return;
+        if (Got < 0) break;
         const auto Size = static_cast<std::size_t>(Got);
         const bool FromServer = From.GetPort() == ServerPort;
         if (FromServer) {
@@ -119,9 +127,16 @@ void Relay::Pump() {
         } else {
             ClientPort = From.GetPort();
         }
-        Loopback To{FromServer ? ClientPort : ServerPort};
-        sendto(Middle.Handle, Datagram.data(), Size, 0, To.Get(), To.Size);
+        if (Dice.Chance(Link.Loss)) continue;
+        Underway.push_back({Tick + (FromServer ? Link.DelayToClient : Link.DelayToServer),
+                            FromServer ? ClientPort : ServerPort,
+                            {Datagram.data(), Size}});
     }
+    std::erase_if(Underway, [this](const Parcel& Each) {
+        Loopback To{Each.To};
+        if (Each.Due <= Tick) sendto(Middle.Handle, Each.Content.data(), Each.Content.size(), 0, To.Get(), To.Size);
+        return Each.Due <= Tick;
+    });
 }
 
-} // namespace crowd
+} // namespace bench

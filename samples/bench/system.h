@@ -1,13 +1,16 @@
 #pragma once
 
 #include <troupe/engine/basics.h>
+#include <troupe/engine/random.h>
 
 #include <cstdint>
 #include <functional>
 #include <optional>
 #include <stdexcept>
+#include <string>
+#include <vector>
 
-namespace crowd {
+namespace bench {
 
 /// The value, or else the failure as an exception: a measurement cannot go on after one.
 template <class T>
@@ -19,6 +22,9 @@ T Require(troupe::Result<T> Outcome) {
 /// User and system time of this process, in all its threads.
 troupe::Seconds GetCpuTime();
 double GetPeakMegabytes();
+std::uint64_t CountAllocations();
+/// Raises the limit on open files as far as it may.
+void AllowManySockets();
 
 /// Owns a socket.
 class Socket {
@@ -52,18 +58,36 @@ private:
 /// Stands between one client and the server on loopback, and counts the UDP payload that the server sends.
 class Relay {
 public:
-    explicit Relay(std::uint16_t InServerPort);
+    /// Delays are in whole ticks.
+    struct Hardship {
+        std::uint64_t DelayToClient = 0;
+        std::uint64_t DelayToServer = 0;
+        double Loss = 0;
+    };
+
+    Relay(std::uint16_t InServerPort, const Hardship& InLink, std::uint64_t Seed);
 
     std::uint16_t GetPort() const;
-    /// Passes on all that has arrived from either side.
+    /// Takes all that has arrived from either side, and passes on what is due.
     void Pump();
+    void EndTick() { ++Tick; }
     std::uint64_t GetBytesFromServer() const { return BytesFromServer; }
 
 private:
+    struct Parcel {
+        std::uint64_t Due = 0;
+        std::uint16_t To = 0;
+        std::string Content;
+    };
+
     Socket Middle;
+    Hardship Link;
+    troupe::Random Dice;
+    std::vector<Parcel> Underway;
+    std::uint64_t Tick = 0;
     std::uint16_t ServerPort;
     std::uint16_t ClientPort = 0;
     std::uint64_t BytesFromServer = 0;
 };
 
-} // namespace crowd
+} // namespace bench

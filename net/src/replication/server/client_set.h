@@ -1,0 +1,71 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+namespace troupe::net {
+
+/// Places in the server's tables. Both kinds are small numbers, and are used again once they are free.
+enum class ClientSlot : std::uint32_t {};
+enum class ActorSlot : std::uint32_t {};
+
+constexpr std::size_t ToIndex(ClientSlot Slot) { return static_cast<std::size_t>(Slot); }
+constexpr std::size_t ToIndex(ActorSlot Slot) { return static_cast<std::size_t>(Slot); }
+
+/// Calls `Visit` with `First` plus the position of each bit that is set.
+template <class Visitor>
+void ForEachBit(std::uint64_t Word, std::size_t First, const Visitor& Visit) {
+    for (; Word != 0; Word &= Word - 1) Visit(First + static_cast<std::size_t>(std::countr_zero(Word)));
+}
+
+/// A bit for each client. The first 128 need no allocation.
+class ClientSet {
+public:
+    bool Contains(ClientSlot Slot) const { return (GetWord(ToIndex(Slot) / 64) & BitOf(Slot)) != 0; }
+    void Insert(ClientSlot Slot) { Reach(ToIndex(Slot) / 64) |= BitOf(Slot); }
+    void Erase(ClientSlot Slot) {
+        if (Contains(Slot)) Reach(ToIndex(Slot) / 64) &= ~BitOf(Slot);
+    }
+
+    bool IsEmpty() const {
+        return First == Inline{} && (!Rest || std::ranges::all_of(*Rest, [](auto Word) { return Word == 0; }));
+    }
+    /// Never true for sets that differ.
+    bool IsKnownToEqual(const ClientSet& Other) const {
+        return First == Other.First && (Rest && Other.Rest ? *Rest == *Other.Rest : Rest == Other.Rest);
+    }
+
+    /// `Visit` may erase the client that it is given.
+    template <class Visitor>
+    void ForEach(const Visitor& Visit) const {
+        const std::size_t Count = First.size() + (Rest ? Rest->size() : 0);
+        for (std::size_t Index = 0; Index < Count; ++Index) {
+            ForEachBit(GetWord(Index), Index * 64, [&Visit](std::size_t Bit) { Visit(static_cast<ClientSlot>(Bit)); });
+        }
+    }
+
+private:
+    using Inline = std::array<std::uint64_t, 2>;
+
+    static std::uint64_t BitOf(ClientSlot Slot) { return std::uint64_t{1} << (ToIndex(Slot) % 64); }
+
+    std::uint64_t GetWord(std::size_t Index) const {
+        if (Index < First.size()) return First[Index];
+        return Rest && Index - First.size() < Rest->size() ? (*Rest)[Index - First.size()] : 0;
+    }
+    std::uint64_t& Reach(std::size_t Index) {
+        if (Index < First.size()) return First[Index];
+        if (!Rest) Rest = std::make_unique<std::vector<std::uint64_t>>();
+        if (Index - First.size() >= Rest->size()) Rest->resize(Index - First.size() + 1);
+        return (*Rest)[Index - First.size()];
+    }
+
+    Inline First{};
+    std::unique_ptr<std::vector<std::uint64_t>> Rest;
+};
+
+} // namespace troupe::net

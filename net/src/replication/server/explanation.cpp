@@ -1,0 +1,108 @@
+// Answers "why is this not replicating?" for one client.
+
+#include "objects/object_tree.h"
+#include "replication/server/range_index.h"
+#include "replication/server/server_stream.h"
+
+#include <fmt/ranges.h>
+
+#include <cmath>
+
+namespace troupe::net {
+
+using namespace detail;
+
+namespace {
+
+std::string ExplainAbsence(const Actor& Live) {
+    if (Live.IsTornOff()) return "it is torn off";
+    if (!Live.GetIsReplicated()) return "it is not replicated: declare a replicated member or call SetIsReplicated";
+    return Live.IsBeingDestroyed() ? "it is destroyed" : "its spawn is not finished: call FinishSpawning";
+}
+
+std::string ExplainObstacle(const Watcher& Player, const Actor& Live, Obstacle Found, bool FollowsLeader = true) {
+    switch (Found) {
+    case Obstacle::OffTheNet: return ExplainAbsence(Live);
+    case Obstacle::HiddenByName: return "it is hidden from this player by SetVisibleTo";
+    case Obstacle::HiddenByDefault: return "it is hidden by SetVisibleByDefault, and not shown to this player";
+    case Obstacle::OwnerOnly: return "it is owner-only, and this player does not own it";
+    case Obstacle::OtherGroups:
+        return fmt::format("this player is in none of its visibility groups: {}",
+                           fmt::join(ActorStateOf(Live).Extras->Groups, ", "));
+    case Obstacle::Rule: return "its relevancy rule says no to this player";
+    case Obstacle::Leader: {
+        const Actor& Leader = *FindLeader(Live);
+        const std::string Own = fmt::format("it is relevant only with {}", Leader.GetPath());
+        if (!FollowsLeader) return Own;
+        return fmt::format("{}, and of that: {}", Own,
+                           ExplainObstacle(Player, Leader, FindObstacle(Player, Leader), false));
+    }
+    case Obstacle::Distance:
+        return fmt::format("it is {:.0f} m away with a cull distance of {:g} m",
+                           std::ceil(std::sqrt(MeasureSquared(Player.Viewpoint, LocateOnGround(Live)))),
+                           Live.GetNetCullDistance());
+    case Obstacle::None: break;
+    }
+    return {};
+}
+
+std::string_view ExplainCondition(rep::Audience Audience, const Standing& Stands) {
+    if (Admits(Audience, Stands.Owns, Stands.Autonomous)) return "is hidden from this player by the game's condition";
+    switch (Audience) {
+    case rep::OwnerOnly: return "is owner-only, and this player does not own the actor";
+    case rep::SkipOwner: return "skips the owner, and this player owns the actor";
+    case rep::SimulatedOnly: return "is for simulated proxies only, and this player controls the actor";
+    default: return "is for the autonomous proxy only, and this player does not control the actor";
+    }
+}
+
+void ExplainValues(const Object& Live, const Standing& Stands, std::vector<std::string>& Lines) {
+    const auto Say = [&](std::string_view Member, std::string_view Why) {
+        Lines.push_back(fmt::format("{}{}{} {}", Live.GetPath(), Member.empty() ? "" : ".", Member, Why));
+    };
+    if (!Live.GetIsReplicated()) return Say({}, "is not replicated");
+    if (Live.GetOuter() && !Stands.Admits(Live)) return Say({}, ExplainCondition(StateOf(Live).Audience, Stands));
+    for (const MemberInfo& Member : Live.GetClass().GetMembers()) {
+        if (Member.IsRpc() || Member.IsBuiltIn || !Member.IsReplicated()) continue;
+        if (!Stands.Admits(Live, Member)) {
+            Say(Member.Name, ExplainCondition(Member.Audience, Stands));
+        } else if (Member.Initial && !(Member.Initial == rep::InitialOrOwner && Stands.Owns)) {
+            Say(Member.Name, "is sent only when the actor arrives");
+        } else if (Member.Filter) {
+            Say(Member.Name, "has only the elements that its filter lets through");
+        }
+    }
+    for (const auto& Child : StateOf(Live).Children) ExplainValues(*Child, Stands, Lines);
+}
+
+} // namespace
+
+std::string ServerStream::Explain(const Actor& Live) const {
+    if (!Source->Home || Live.GetWorld() != Source->Home) return "it is not in the world that this client plays in";
+    if (const Obstacle Found = FindObstacle(Player, Live); Found != Obstacle::None) {
+        return ExplainObstacle(Player, Live, Found);
+    }
+    std::vector<std::string> Lines{ExplainProgress(Live)};
+    ExplainValues(Live, Standing{Player, Live}, Lines);
+    return fmt::format("{}", fmt::join(Lines, "\n"));
+}
+
+std::string ServerStream::ExplainProgress(const Actor& Live) const {
+    if (!Player.Watches(Live)) {
+        return Backlog.empty() ? "it will be sent at the end of this tick"
+                               : "it waits its turn in this client's first view";
+    }
+    const Replica& Held = *Player.Actors->FindReplica(Live);
+    const Pending* Entry = View.Find(Live.GetId());
+    if (!Entry && Held.Shared.Cells.GetLastChange() <= View.GetBasis().Tick) return "the client has it, up to date";
+    if (Entry && Entry->Bulk != 0) return "it is on its way in a bulk transfer";
+    if (!Entry || Entry->WaitingSince > Source->Committed) return "its latest state is sent, and not yet acknowledged";
+    if (Held.IsThrottled && Source->Home->GetTime() < Entry->DueAt) {
+        return fmt::format("it is held back by its update frequency of {:g} a second",
+                           ActorStateOf(Live).Extras->NetUpdateFrequency);
+    }
+    const TickNumber Waited = Source->Committed + 1 - Entry->WaitingSince;
+    return fmt::format("it is held back by the budget for {} tick{}", Waited, Waited == 1 ? "" : "s");
+}
+
+} // namespace troupe::net

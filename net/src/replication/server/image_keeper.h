@@ -1,0 +1,73 @@
+#pragma once
+
+#include "replication/server/server_stream.h"
+
+#include <set>
+#include <unordered_map>
+#include <vector>
+
+namespace troupe::net {
+
+/// Keeps the shared and personal images of the watched actors up to date, and tells the clients' views what changed.
+class ImageKeeper {
+public:
+    using Occasion = Projection::Occasion;
+
+    ImageKeeper(StreamSource& InSource, Roster& InActors, const std::vector<ServerStream*>& InBySlot)
+        : Source{InSource}, Actors{InActors}, BySlot{InBySlot}, Project{InSource.Layouts} {}
+
+    std::unique_ptr<Replica> MakeReplica(const Actor& Live);
+    void Forget(const Replica& Gone);
+
+    /// Follows a change in its parts, its owner or its conditions.
+    void Restructure(Replica& Each);
+    /// True if FinishTick still needs the object's marks, for the personal images.
+    bool TakeWrites(Replica& Each, const Object& Written);
+    /// Brings the shared image up to date in the middle of a tick.
+    void TakeLastState(Replica& Each);
+    /// True if it changed the client's personal image.
+    bool Personalise(Replica& Each, ServerStream& Stream, Occasion Why = Occasion::Change);
+
+    /// Refs into the actor may read otherwise now, for one client or for all.
+    void NoteChangeOf(ObjectId Target, std::optional<ClientSlot> Only = std::nullopt);
+    void NoteReturn(ObjectId Id) { Returned.insert(Id); }
+    /// Updates the personal images that were not written, or not only for one client.
+    void FinishTick();
+
+    /// Keeps what a client sees of an actor, for its calls on it: as it is now, or else as of the last commit.
+    void KeepRemains(ServerStream& Stream, const Actor& Host, bool AsOfNow);
+    /// For an actor that stops being relevant as the tick ends.
+    void KeepRemainsForCalls(ServerStream& Stream, const Actor& Host);
+
+private:
+    using Recheck = std::pair<ObjectId, std::optional<ClientSlot>>;
+
+    TickNumber Now() const { return Source.Committed + 1; }
+    template <class Visitor>
+    void ForEachWatcher(const Replica& Each, const Visitor& Visit) const;
+    Replica* Find(ObjectId Id) const;
+
+    void Classify(Replica& Each);
+    void OnSharedChange(Replica& Each);
+    void PersonaliseForAll(Replica& Each);
+    void ForgetMentions(ObjectId Id);
+    void PollConditions();
+    void FindReferrersOfReturned();
+    void RecheckReferrers();
+
+    StreamSource& Source;
+    Roster& Actors;
+    const std::vector<ServerStream*>& BySlot;
+    Projection Project;
+
+    std::set<ObjectId> Polled;
+    /// By actor, those that its Refs have led to since they were last all looked at.
+    std::unordered_map<ObjectId, std::set<ObjectId>> Mentions;
+    /// By actor, those with a Ref into it: what they send depends on who sees it.
+    std::unordered_map<ObjectId, std::set<ObjectId>> Referrers;
+    std::set<ObjectId> Returned;
+    std::vector<Recheck> Rechecks;
+    std::vector<Replica*> WrittenPersonally;
+};
+
+} // namespace troupe::net

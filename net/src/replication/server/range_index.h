@@ -1,0 +1,104 @@
+#pragma once
+
+#include "replication/server/client_set.h"
+
+#include <glm/vec2.hpp>
+
+#include <map>
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+namespace troupe::net {
+
+enum class Zone : std::uint8_t { Inside, Margin, Outside };
+
+inline double MeasureSquared(glm::vec2 From, glm::vec2 To) {
+    const glm::dvec2 Between = glm::dvec2{To} - glm::dvec2{From};
+    return (Between.x * Between.x) + (Between.y * Between.y);
+}
+
+inline Zone FindZone(glm::vec2 Viewer, glm::vec2 Target, double Range, double Margin) {
+    const double Squared = MeasureSquared(Viewer, Target);
+    if (Squared <= Range * Range) return Zone::Inside;
+    return Squared <= (Range + Margin) * (Range + Margin) ? Zone::Margin : Zone::Outside;
+}
+
+/// Finds the actors that come into or go out of a viewer's range, exactly, at a cost that follows what moves.
+///
+/// Actors and viewers are filed in a grid at an *anchor*, and filed again only when they stray from it by more than a
+/// short leash. Until then a pair can change its zone only if its anchors are about a range apart. Each viewer has a
+/// list of those few, which is all that a tick looks at. There is a grid for each power of two that a range is under.
+class RangeIndex {
+public:
+    struct Crossing {
+        ActorSlot Target{};
+        ClientSlot Viewer{};
+    };
+
+    explicit RangeIndex(float InMargin) : Margin{InMargin} {}
+
+    /// It counts as coming from outside every range.
+    void AddActor(ActorSlot Slot, glm::vec2 Place, float Range);
+    /// These two ignore an actor that is not in the index.
+    void MoveActor(ActorSlot Slot, glm::vec2 Place);
+    void RemoveActor(ActorSlot Slot);
+
+    /// Returns the actors that it has in range, about the nearest first.
+    std::vector<ActorSlot> AddViewer(ClientSlot Slot, glm::vec2 Place);
+    void MoveViewer(ClientSlot Slot, glm::vec2 Place);
+    void RemoveViewer(ClientSlot Slot);
+
+    /// Appends each pair whose zone has changed since the last call, and perhaps a few others.
+    void TakeCrossings(std::vector<Crossing>& Out);
+
+private:
+    struct Target {
+        glm::vec2 Place{0};
+        glm::vec2 Anchor{0};
+        float Range = -1; ///< Negative while it is not in the index.
+    };
+    struct Edge {
+        ActorSlot Target{};
+        Zone Last = Zone::Outside;
+    };
+    struct Viewer {
+        bool Present = false;
+        glm::vec2 Place{0};
+        glm::vec2 Anchor{0};
+        std::vector<Edge> Edges;
+    };
+    struct Square {
+        std::vector<ActorSlot> Targets;
+        std::vector<ClientSlot> Viewers;
+    };
+    struct Grid {
+        double Side = 0;
+        double Reach = 0; ///< No pair of anchors that is further apart matters.
+        std::size_t TargetCount = 0;
+        std::unordered_map<std::uint64_t, Square> Squares;
+
+        std::int32_t LineOf(double Coordinate) const;
+        Square& At(glm::vec2 Anchor);
+        template <class Visitor>
+        void ForEachNear(glm::vec2 From, glm::vec2 To, const Visitor& Visit);
+        void DropEmptySquares(std::size_t ViewerCount);
+    };
+
+    double ReachOf(float Range) const;
+    Grid& GridFor(float Range);
+    /// Margin stands for all that cannot be told from the anchors.
+    Zone Classify(glm::vec2 ViewerAnchor, glm::vec2 TargetAnchor, float Range) const;
+    void Refile(ActorSlot Slot, std::optional<glm::vec2> From, std::optional<glm::vec2> To);
+    void Refile(ClientSlot Slot, std::optional<glm::vec2> From);
+    void CheckEdges(ClientSlot Slot);
+
+    float Margin;
+    std::vector<Target> Targets;
+    std::vector<Viewer> Viewers;
+    std::map<int, Grid> Grids;
+    std::vector<Crossing> Crossings;
+    bool Stirred = false;
+};
+
+} // namespace troupe::net

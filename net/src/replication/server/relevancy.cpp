@@ -1,0 +1,80 @@
+#include "replication/server/relevancy.h"
+
+#include "actors/lifecycle.h"
+
+#include <algorithm>
+
+namespace troupe::net {
+
+using namespace detail;
+
+namespace {
+
+Relevancy::Reach FindReach(const Actor& Live) {
+    const ActorState& State = ActorStateOf(Live);
+    if (State.AlwaysRelevant) return Relevancy::Reach::Everywhere;
+    if (State.Extras && State.Extras->RelevancyRule) return Relevancy::Reach::Rule;
+    return FindLeader(Live) ? Relevancy::Reach::Leader : Relevancy::Reach::Distance;
+}
+
+} // namespace
+
+Relevancy::Reach Relevancy::File(ActorSlot Slot) {
+    Remove(Slot);
+    const Actor& Live = *Actors.GetActor(Slot);
+    const ActorState& State = ActorStateOf(Live);
+    const Reach By = FindReach(Live);
+    Filed.resize(Actors.GetSize());
+    Filed[ToIndex(Slot)] = {By, (By == Reach::Distance || By == Reach::Everywhere) && FindIfPlain(Live)};
+
+    const Actor* Followed = State.UsesOwnerRelevancy ? Live.GetOwner() : nullptr;
+    for (const Actor* Support :
+         std::array<const Actor*, 3>{Followed, Live.GetAttachParentActor(), Live.GetInstigator()}) {
+        if (Support && Dependants[Support->GetId()].insert(Slot).second) Supports[Slot].push_back(Support->GetId());
+    }
+    if (By == Reach::Rule) Ruled.insert(Slot);
+    if (By == Reach::Distance) {
+        Ranges.AddActor(Slot, LocateOnGround(Live), State.CullDistance);
+        if (Live.GetAttachParentActor()) Adrift.insert(Slot);
+    }
+    return By;
+}
+
+void Relevancy::Remove(ActorSlot Slot) {
+    if (ToIndex(Slot) >= Filed.size() || std::exchange(Filed[ToIndex(Slot)], {}).By == Reach::None) return;
+    Ranges.RemoveActor(Slot);
+    Ruled.erase(Slot);
+    Adrift.erase(Slot);
+    const auto Own = Supports.extract(Slot);
+    if (!Own) return;
+    for (const ObjectId Support : Own.mapped()) {
+        const auto Found = Dependants.find(Support);
+        Found->second.erase(Slot);
+        if (Found->second.empty()) Dependants.erase(Found);
+    }
+}
+
+bool Relevancy::HasInitialValues(const Object& Live) const {
+    const auto Has = [this](const auto& Child) { return HasInitialValues(*Child); };
+    return Layouts.LayoutOf(Live).HasInitial || std::ranges::any_of(StateOf(Live).Children, Has);
+}
+
+bool Relevancy::FindIfPlain(const Actor& Live) const {
+    const ActorState& State = ActorStateOf(Live);
+    const ActorExtras* Extras = State.Extras.get();
+    if (Extras && !(Extras->VisibleTo.empty() && Extras->Groups.empty() && Extras->Partners.empty())) return false;
+    if (!State.VisibleByDefault || State.OnlyRelevantToOwner || State.Player != PlayerKind::None) return false;
+    return !Live.GetOwner() && !Live.GetInstigator() && !Lifecycle::GetNetPrerequisite(Live) && !HasInitialValues(Live);
+}
+
+const std::set<ActorSlot>& Relevancy::GetDependants(ObjectId Id) const {
+    static const std::set<ActorSlot> None;
+    const auto Found = Dependants.find(Id);
+    return Found == Dependants.end() ? None : Found->second;
+}
+
+void Relevancy::FollowAdrift() {
+    for (const ActorSlot Slot : Adrift) Ranges.MoveActor(Slot, LocateOnGround(*Actors.GetActor(Slot)));
+}
+
+} // namespace troupe::net

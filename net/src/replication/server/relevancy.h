@@ -1,0 +1,56 @@
+#pragma once
+
+#include "replication/server/range_index.h"
+#include "replication/server/visibility.h"
+
+#include <set>
+#include <unordered_map>
+#include <vector>
+
+namespace troupe::net {
+
+/// Knows, for each actor, what can change who sees it, so that only those pairs of actor and client are looked at.
+class Relevancy {
+public:
+    /// What decides whether an actor is relevant.
+    enum class Reach : std::uint8_t { None, Distance, Everywhere, Leader, Rule };
+
+    Relevancy(const Schema& InLayouts, const Roster& InActors, float CullMargin)
+        : Ranges{CullMargin}, Layouts{InLayouts}, Actors{InActors} {}
+
+    /// Takes in an actor's settings, owner, instigator and attachment.
+    Reach File(ActorSlot Slot);
+    void Remove(ActorSlot Slot);
+
+    Reach GetReach(ActorSlot Slot) const { return Filed[ToIndex(Slot)].By; }
+    /// Whether no rule names it and no actor needs it, so that a first view may take its time over it.
+    bool IsPlain(ActorSlot Slot) const { return Filed[ToIndex(Slot)].Plain; }
+
+    /// Those whose relevancy may rest on this actor: as their owner, attachment parent or instigator.
+    const std::set<ActorSlot>& GetDependants(ObjectId Id) const;
+    const std::set<ActorSlot>& GetRuled() const { return Ruled; }
+
+    /// Moves those that hang from an actor which does not replicate, and so move without being written.
+    void FollowAdrift();
+
+    RangeIndex Ranges;
+
+private:
+    struct Filing {
+        Reach By = Reach::None;
+        bool Plain = false;
+    };
+
+    bool HasInitialValues(const Object& Live) const;
+    bool FindIfPlain(const Actor& Live) const;
+
+    const Schema& Layouts;
+    const Roster& Actors;
+    std::vector<Filing> Filed;
+    std::unordered_map<ObjectId, std::set<ActorSlot>> Dependants;
+    std::unordered_map<ActorSlot, std::vector<ObjectId>> Supports;
+    std::set<ActorSlot> Ruled;
+    std::set<ActorSlot> Adrift;
+};
+
+} // namespace troupe::net
