@@ -19,6 +19,7 @@ fi
 
 work=$(mktemp -d)
 patience=30 # The seconds that any one wait may take.
+session=(--session-name "$sample-demo" --session-id "${work##*.}") # How troupe-sessions lists the processes.
 labels=()
 declare -A pid reader partial
 
@@ -46,7 +47,8 @@ fail() {
 start() {
     local label=$1 descriptor
     shift
-    say demo "$sample ${*//$work\//}"
+    local shown="${*//$work\//}"
+    say demo "$sample ${shown% --session-name *}"
     : >"$work/$label.log"
     exec {descriptor}<"$work/$label.log"
     "$bin/$sample" "$@" >>"$work/$label.log" 2>&1 </dev/null &
@@ -57,7 +59,7 @@ start() {
 }
 
 # play LABEL ARGUMENTS...: starts a server or a client. The time limit ends it even if this script is killed outright.
-play() { start "$@" --for 120 --dump-state "$work/$1.json"; }
+play() { start "$@" --for 120 --dump-state "$work/$1.json" "${session[@]}" --instance-name "$1"; }
 
 running() { kill -0 "${pid[$1]}" 2>/dev/null; }
 ended() { ! running "$1"; }

@@ -79,6 +79,16 @@ foreach(source IN ITEMS engine/src/base/log.cpp engine/src/base/text.cpp net/src
 endforeach()
 target_include_directories(threads_tests PRIVATE ../engine/include ../engine/src ../net/include ../net/src)
 
+# The frontend is tested from outside, with real processes. A test that lacks what it needs says so, and is skipped.
+find_program(TROUPE_PYTHON python3)
+if(TARGET troupe-sessions AND TROUPE_PYTHON)
+    foreach(script IN ITEMS commands multicast page)
+        add_test(NAME frontend/${script} COMMAND ${TROUPE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/frontend/${script}_test.py)
+        set_tests_properties(frontend/${script} PROPERTIES LABELS frontend TIMEOUT 600 SKIP_RETURN_CODE 77
+            ENVIRONMENT TROUPE_BIN_DIR=${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+    endforeach()
+endif()
+
 foreach(demo IN ITEMS lobby logins components compare_states)
     add_test(NAME demos/${demo}
         COMMAND ${PROJECT_SOURCE_DIR}/samples/demo.sh $<TARGET_FILE_DIR:compare_states> ${demo})

@@ -92,8 +92,6 @@ private:
 };
 
 class View : public GameInstance {
-    void Init() override { SetLink(GetLink()); }
-
     Result<> StartGameInstance(std::string_view Where, NetMode Mode) override {
         const Result<> Opened = Screen.Open("Troupe arena", ARENA_FONT);
         return Opened ? GameInstance::StartGameInstance(Where, Mode) : Opened;

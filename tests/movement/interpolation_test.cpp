@@ -233,7 +233,6 @@ TEST_CASE("a running client's link can be changed, and its statistics show it") 
     TestMatch Match{MakeGame(), "", {.RealSockets = true}};
     Match.Server().SpawnActor<Drone>()->Velocity = {1, 0, 0};
     const GameInstancePtr Client = MakeGame().CreateInstance().value();
-    Client->SetLink({});
     REQUIRE(Client->Connect(Match.GetAddress()));
     const Subscription Ticking = Match.OnServerTick.Add([&Client] { Client->Tick(TickLength); });
     REQUIRE(Match.RunUntil([&Client] { return Client->GetConnectionStats().Frames > 30; }));

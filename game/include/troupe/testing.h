@@ -182,6 +182,8 @@ public:
     /// `Red: Hero#12.Bag[3].Count is 2, server has 5`. It reads the live objects of both, and not the encoder's
     /// records.
     std::vector<std::string> Differences() const;
+    /// Why a client lacks one of the server's actors or one of its values, or else that it has them.
+    std::string Why(const Actor& Original, const TestClient& Client) const;
 
     /// What all peers have logged, in order.
     const std::vector<LogLine>& GetLog() const;

@@ -10,3 +10,4 @@
 #include <troupe/game/game_instance.h>
 #include <troupe/game/game_mode.h>
 #include <troupe/game/run.h>
+#include <troupe/game/session_service.h>

@@ -1,7 +1,6 @@
 #include "instance/client_session.h"
 #include "instance/host_session.h"
 #include "instance/instance_state.h"
-#include "transport/simulated_link.h"
 
 #include <troupe/game/game_instance.h>
 
@@ -97,16 +96,7 @@ ConnectionStats GameInstance::GetConnectionStats() const {
     return Client ? Client->GetStats() : ConnectionStats{};
 }
 
-void GameInstance::SetLink(const LinkConditions& Conditions) {
-    InstanceData->Link = Conditions;
-    const detail::Peers* Open = InstanceData->Current ? InstanceData->Current->GetPeers() : nullptr;
-    if (!Open) return;
-    if (auto* Simulated = dynamic_cast<net::SimulatedLink*>(&Open->GetTransport())) {
-        Simulated->SetConditions(Conditions);
-    } else {
-        Log().Warning("SetLink waits for the next connection, since this one has no simulated link; call it in Init");
-    }
-}
+void GameInstance::SetLink(const LinkConditions& Conditions) { InstanceData->Link = Conditions; }
 
 LinkConditions GameInstance::GetLink() const { return InstanceData->Link.value_or(LinkConditions{}); }
 

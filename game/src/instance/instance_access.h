@@ -19,6 +19,7 @@ public:
     static Result<GameInstancePtr> Create(const Game& Played, InstanceOptions Options,
                                           std::shared_ptr<net::Network> Network);
 
+    static const std::vector<ConsoleCommand>& GetCommands(const Game& Played) { return Played.Commands; }
     static const InstanceState& GetState(const GameInstance& Instance) { return *Instance.InstanceData; }
     /// Null unless it is a client with a world.
     static const net::ClientReplicator* GetReplicator(const GameInstance& Client);

@@ -2,8 +2,8 @@
 
 #include "framework/framework.h"
 #include "instance/host_session.h"
+#include "transport/adjustable_link.h"
 #include "transport/enet_network.h"
-#include "transport/simulated_link.h"
 
 #include <cmath>
 #include <utility>
@@ -121,7 +121,7 @@ net::Network& InstanceState::GetNetwork() {
 std::unique_ptr<Peers> InstanceState::Wrap(std::unique_ptr<net::Transport> Wire, net::ConnectionOptions Chosen,
                                            std::size_t Capacity) {
     const Direction Outgoing = Chosen.IsServer ? Direction::ToClient : Direction::ToServer;
-    if (Link) Wire = std::make_unique<net::SimulatedLink>(std::move(Wire), *Link, Seeds.Next(), Outgoing);
+    Wire = std::make_unique<net::AdjustableLink>(std::move(Wire), Link, Link ? Seeds.Next() : Options.Seed, Outgoing);
     Chosen.Encrypted = Settings.Encryption;
     Chosen.Limits = Settings.Limits;
     Chosen.Totals = &Traffic;

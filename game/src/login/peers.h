@@ -26,6 +26,10 @@ public:
     /// Flushes the released connections and the transport. The others are for their users to flush.
     void Flush(Seconds Now);
 
+    template <class Visitor>
+    void ForEach(const Visitor& Visit) const {
+        for (const auto& [Peer, Each] : Entries) Visit(Peer, *Each.Link);
+    }
     bool IsEmpty() const { return Entries.empty(); }
     net::Transport& GetTransport() const { return *Wire; }
 

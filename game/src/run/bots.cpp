@@ -19,8 +19,8 @@ Seconds ReadClock() { return std::chrono::steady_clock::now().time_since_epoch()
 
 class BotLoop {
 public:
-    BotLoop(const CommandLine& InGiven, std::vector<GameInstancePtr> InBots)
-        : Given{InGiven}, Bots{std::move(InBots)}, Schedule{Bots.front()->GetSettings().TickRate, Began} {}
+    BotLoop(const CommandLine& InGiven, const std::vector<GameInstancePtr>& InBots, OperatorAccess& InOperator)
+        : Given{InGiven}, Bots{InBots}, Operator{InOperator}, Schedule{Bots.front()->GetSettings().TickRate, Began} {}
 
     Result<> Play() {
         const Seconds End = Given.Duration ? Began + *Given.Duration : Seconds::max();
@@ -65,8 +65,10 @@ private:
 
     void Tick() {
         std::this_thread::sleep_for(Schedule.GetDue() - ReadClock());
-        const Seconds Delta = Schedule.Start(ReadClock());
+        const Seconds Begun = ReadClock();
+        const Seconds Delta = Schedule.Start(Begun);
         for (const GameInstancePtr& Bot : Bots) Bot->Tick(Delta);
+        Operator.AfterTick(ReadClock() - Begun);
     }
 
     void SayGoodbye() {
@@ -77,7 +79,8 @@ private:
     }
 
     const CommandLine& Given;
-    std::vector<GameInstancePtr> Bots;
+    const std::vector<GameInstancePtr>& Bots;
+    OperatorAccess& Operator;
     std::vector<Subscription> Listeners;
     std::vector<std::string> Failures;
     Seconds Began = ReadClock();
@@ -88,14 +91,17 @@ private:
 
 } // namespace
 
-Result<> PlayBots(const CommandLine& Given, const std::function<Result<GameInstancePtr>()>& Create) {
+Result<> PlayBots(const CommandLine& Given,
+                  const std::function<Result<GameInstancePtr>(const OperatorAccess&)>& Create) {
     std::vector<GameInstancePtr> Bots;
+    OperatorAccess Operator{Given};
     while (std::ssize(Bots) < *Given.Bots) {
-        Result<GameInstancePtr> Made = Create();
+        Result<GameInstancePtr> Made = Create(Operator);
         if (!Made) return Fail(Made.error());
         Bots.push_back(std::move(*Made));
     }
-    return BotLoop{Given, std::move(Bots)}.Play();
+    if (Result<> Started = Operator.Start(*Bots.front()); !Started) return Started;
+    return BotLoop{Given, Bots, Operator}.Play();
 }
 
 } // namespace troupe::detail

@@ -1,13 +1,14 @@
 #pragma once
 
-#include "run/command_line.h"
+#include "run/operator_access.h"
 
 #include <functional>
 
 namespace troupe::detail {
 
 /// Plays `CommandLine::Bots` clients from one loop, each an instance from `Create` with a connection of its own. Fails
-/// if any was refused or lost its server.
-Result<> PlayBots(const CommandLine& Given, const std::function<Result<GameInstancePtr>()>& Create);
+/// if any was refused or lost its server. The session service shows the log of all, and the world of the first.
+Result<> PlayBots(const CommandLine& Given,
+                  const std::function<Result<GameInstancePtr>(const OperatorAccess&)>& Create);
 
 } // namespace troupe::detail

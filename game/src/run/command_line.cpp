@@ -120,6 +120,21 @@ void AddSecurityOptions(CLI::App& Parser, CommandLine& Given) {
     Parser.add_flag("--no-encryption", Given.NoEncryption, "Send in clear, for debugging; both sides need it");
 }
 
+void AddSessionOptions(CLI::App& Parser, CommandLine& Given) {
+    const auto Add = [&Parser](const Spelling& Option, std::string& Target) {
+        AddText(Parser, Option, [&Target](const std::string& Text) { Target = Text; });
+    };
+    SessionServiceOptions& Session = Given.Session;
+    Add({"--instance-name", "NAME", "What troupe-sessions calls this process"}, Session.InstanceName);
+    Add({"--session-name", "NAME", "The session in which it is listed"}, Session.SessionName);
+    Add({"--session-id", "ID", "That session's id, if its name does not tell it apart"}, Session.SessionId);
+    Add({"--session-owner", "USER", "Whose session it is, in place of this account"}, Session.SessionOwner);
+    Add({"--session-listen", "ADDR:PORT", "Where frontends on other machines reach it"}, Session.Network.Listen);
+    Add({"--session-group", "ADDR:PORT", "A multicast group in which they find it"}, Session.Network.Group);
+    Add({"--session-key", "FILE", "The key that they need"}, Session.Network.KeyFile);
+    Parser.add_flag("--no-session-service", Given.NoSessionService, "Hide this process from troupe-sessions");
+}
+
 void AddExtraOption(CLI::App& Parser, const ExtraOption& Option) {
     const auto Store = [&Option](const std::string& Text) {
         if (const Result<> Stored = Option.Store(Text); !Stored) throw CLI::ValidationError{Stored.error()};
@@ -217,6 +232,7 @@ Result<CommandLine> ParseCommandLine(const Game& Definition, const std::string& 
     Parser.set_version_flag("--version", Definition.GetName() + " " + Definition.GetVersion(), "Show the version");
     AddOptions(Parser, Given);
     AddSecurityOptions(Parser, Given);
+    AddSessionOptions(Parser, Given);
     for (const ExtraOption& Each : Extra) AddExtraOption(Parser, Each);
     try {
         if (Argc > 0) Parser.parse(Argc, Argv);

@@ -3,6 +3,7 @@
 #include "run/run_extension.h"
 
 #include <troupe/game/game.h>
+#include <troupe/game/session_service.h>
 
 #include <optional>
 #include <string>
@@ -30,6 +31,9 @@ struct CommandLine {
     std::optional<std::string> DumpFile;
     std::optional<std::string> AssetsFolder;
     bool LogJson = false;
+
+    bool NoSessionService = false;
+    SessionServiceOptions Session;
 
     bool NoEncryption = false;
     std::optional<std::string> KeyFile;

@@ -6,6 +6,7 @@
 #include "run/bots.h"
 #include "run/command_line.h"
 #include "run/key_commands.h"
+#include "run/operator_access.h"
 #include "run/output.h"
 #include "run/state_dump.h"
 #include "run/stop_signals.h"
@@ -37,7 +38,7 @@ std::string Lowered(std::string Text) {
     return Text;
 }
 
-Result<GameInstancePtr> CreateInstance(Game Played, const CommandLine& Given) {
+Result<GameInstancePtr> CreateInstance(Game Played, const CommandLine& Given, const OperatorAccess& Operator) {
     if (Given.AssetsFolder) Played.SetAssetsFolder(*Given.AssetsFolder);
     Result<GameSettings> Settings = Played.ReadSettings();
     if (!Settings) return Fail(Settings.error());
@@ -49,6 +50,7 @@ Result<GameInstancePtr> CreateInstance(Game Played, const CommandLine& Given) {
 
     InstanceOptions Options;
     Options.Log = Given.LogJson ? Logger::ToCallback(Given.Level, PrintJsonLine) : Logger::ToConsole(Given.Level);
+    Options.Log = Operator.CaptureLog(Options.Log);
     Options.Keys = std::move(*Keys);
     Options.Seed = std::random_device{}();
     Options.BindAddress = Given.BindAddress.value_or(Options.BindAddress);
@@ -61,8 +63,9 @@ Result<GameInstancePtr> CreateInstance(Game Played, const CommandLine& Given) {
 /// Drives one instance in real time, from its start to its goodbye.
 class MainLoop {
 public:
-    MainLoop(GameInstance& InInstance, const CommandLine& InGiven, RunExtension& InExtension)
-        : Instance{InInstance}, Given{InGiven}, Extension{InExtension} {}
+    MainLoop(GameInstance& InInstance, const CommandLine& InGiven, RunExtension& InExtension,
+             OperatorAccess& InOperator)
+        : Instance{InInstance}, Given{InGiven}, Extension{InExtension}, Operator{InOperator} {}
 
     Result<> Play() {
         // The first dump finds a bad path early, and replaces what an earlier run left.
@@ -74,6 +77,7 @@ public:
                 Outcome = Fail(Text);
             });
 
+        if (Result<> Started = Operator.Start(Instance); !Started) return Started;
         if (Result<> Started = Start(); !Started) return Started;
         if (Result<> Started = Extension.Start(Instance, Given); !Started) return Started;
         TickUntilStopped();
@@ -113,7 +117,9 @@ private:
             if (ReadClock() >= End) return OnTimeUp();
             const Seconds Begun = ReadClock();
             Instance.Tick(Schedule.Start(Begun));
-            Extension.AfterTick(ReadClock() - Begun);
+            const Seconds Took = ReadClock() - Begun;
+            Extension.AfterTick(Took);
+            Operator.AfterTick(Took);
             if (Instance.GetWorld() && ReadClock() >= NextDump) KeepDumpCurrent();
         }
     }
@@ -157,6 +163,7 @@ private:
     GameInstance& Instance;
     const CommandLine& Given;
     RunExtension& Extension;
+    OperatorAccess& Operator;
     Result<> Outcome;
     Seconds NextDump{0};
     bool DumpIsFailing = false;
@@ -167,10 +174,12 @@ Result<> Play(const Game& Definition, const CommandLine& Given, RunExtension& Ex
         return RunKeyCommand(Given).map([](const std::string& Line) { Announce(Line, false); });
     }
     const StopSignals Signals;
-    if (Given.Bots) return PlayBots(Given, [&] { return CreateInstance(Definition, Given); });
-    const Result<GameInstancePtr> Instance = CreateInstance(Definition, Given);
+    if (Given.Bots) return PlayBots(Given, std::bind_front(CreateInstance, Definition, Given));
+    Result<GameInstancePtr> Instance; // Declared first, so that it goes last.
+    OperatorAccess Operator{Given};
+    Instance = CreateInstance(Definition, Given, Operator);
     if (!Instance) return Fail(Instance.error());
-    return MainLoop{**Instance, Given, Extension}.Play();
+    return MainLoop{**Instance, Given, Extension, Operator}.Play();
 }
 
 } // namespace

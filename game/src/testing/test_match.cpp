@@ -196,6 +196,11 @@ std::vector<std::string> TestMatch::Differences() const {
     return Lines;
 }
 
+std::string TestMatch::Why(const Actor& Original, const TestClient& Client) const {
+    const PlayerController* Player = Client.GetServerController();
+    return Player ? troupe::Why(Original, *Player) : "this client is not logged in";
+}
+
 const std::vector<LogLine>& TestMatch::GetLog() const { return Data->Log; }
 
 std::size_t TestMatch::CountLogged(std::string_view Text) const {

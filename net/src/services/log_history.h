@@ -5,7 +5,7 @@
 #include <mutex>
 
 namespace spdlog::sinks {
-class sink;
+class sink; // NOLINT(readability-identifier-naming)
 }
 
 namespace troupe::net {

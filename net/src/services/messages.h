@@ -61,7 +61,12 @@ struct CommandRequest {
 // Inspection. Ids are text, because a page's numbers have only 53 bits.
 
 struct PropertyView {
-    enum class Sharing : std::uint8_t { Replicated, Local, Withheld };
+    enum class Sharing : std::uint8_t {
+        Replicated,
+        Local,
+        Withheld,    ///< On a client: it has no right to the value.
+        Conditional, ///< On a server: the client may rightly hold another value, as it does of a hidden reference.
+    };
 
     std::string Name; ///< From the actor, such as `Label.Text`.
     std::string Value;
@@ -106,7 +111,7 @@ struct InspectRequest {
     std::string Actor{};                  ///< Names one actor, as a command would. Else the next two choose.
     std::string Filter{};                 ///< A part of the class, id or name.
     std::vector<std::string> Preferred{}; ///< The ids that come first, before the pawns.
-    int Around = 0;                       ///< The id of a player. Of the rest, those nearest to its pawn come first.
+    int Around = 0; ///< The id of a player. Those nearest to its pawn come next, and it decides what is Conditional.
     std::uint32_t Limit = MostActors;
     bool WithProperties = false;
     static void Describe(StructFields<InspectRequest>& Fields);

@@ -7,6 +7,7 @@
 #include "services/messages.h"
 
 #include <algorithm>
+#include <tuple>
 
 namespace troupe {
 namespace {
@@ -215,11 +216,12 @@ private:
         }
         std::vector<SessionInfo> Sorted;
         for (auto& [Id, Session] : ById) {
-            std::ranges::stable_sort(Session.Instances, {},
-                                     [](const auto* Each) { return Each->Identity.InstanceName; });
+            std::ranges::sort(Session.Instances, {}, [](const InstanceInfo* Each) {
+                return std::tie(Each->Identity.InstanceName, Each->Identity.InstanceId);
+            });
             Sorted.push_back(std::move(Session));
         }
-        std::ranges::stable_sort(Sorted, {}, &SessionInfo::Name);
+        std::ranges::sort(Sorted, {}, [](const SessionInfo& Each) { return std::tie(Each.Name, Each.Id); });
         return Sorted;
     }
 

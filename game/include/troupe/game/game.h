@@ -1,6 +1,7 @@
 #pragma once
 
 #include <troupe/engine/class.h>
+#include <troupe/game/console.h>
 #include <troupe/game/game_instance.h>
 #include <troupe/game/settings.h>
 
@@ -8,6 +9,7 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <vector>
 
 namespace troupe {
 
@@ -37,6 +39,8 @@ public:
     void SetAssetsFolder(std::string Folder) { AssetsFolder = std::move(Folder); }
     /// Adds a map as TOML text. It hides a file of the same name.
     void AddMap(std::string MapName, std::string Text) { Maps[std::move(MapName)] = std::move(Text); }
+    /// Adds a console command. It replaces one of the same name.
+    void AddCommand(ConsoleCommand Command) { Commands.push_back(std::move(Command)); }
 
     /// `Settings` with `settings.toml`, if there is one, read over them.
     Result<GameSettings> ReadSettings() const;
@@ -60,6 +64,7 @@ private:
     std::string AssetsFolder;
     ClassRegistry Classes;
     std::map<std::string, std::string> Maps;
+    std::vector<ConsoleCommand> Commands;
     std::function<std::unique_ptr<GameInstance>()> MakeInstance;
 };
 

@@ -133,7 +133,7 @@ public:
     /// All zero unless it is a client.
     ConnectionStats GetConnectionStats() const;
 
-    /// Replaces InstanceOptions::Link. A connection that was opened without a simulated link stays without one.
+    /// Replaces InstanceOptions::Link, from the next Tick on.
     void SetLink(const LinkConditions& Conditions);
     LinkConditions GetLink() const;
 

@@ -1,6 +1,6 @@
 // The actor tree, and one actor's properties on the server beside those on a client.
 
-const Sharing = {replicated: 0, local: 1, withheld: 2};
+const Sharing = {replicated: 0, local: 1, withheld: 2, conditional: 3};
 const listedActors = 300;
 const actors = {pair: '', rows: new Map(), chosen: null, why: '', unequal: new Set()};
 
@@ -12,6 +12,7 @@ function judge(id, server, client, unequal) {
   if ((server ?? client).Kind === Sharing.local || client?.Kind === Sharing.local) return 'local';
   if (client?.Kind === Sharing.withheld) return 'withheld';
   if (server?.Value === client?.Value) return 'same';
+  if (server?.Kind === Sharing.conditional) return 'withheld';
   const key = JSON.stringify([id, (server ?? client).Name, server?.Value, client?.Value]);
   unequal.add(key);
   return actors.unequal.has(key) ? 'differs' : 'changing';

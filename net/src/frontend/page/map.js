@@ -62,7 +62,7 @@ function describeMap(viewer) {
     return `${pointed.Class}#${pointed.Id} ${pointed.Name}: seen by ${names.join(', ') || 'nobody'}. Click it to ask why.`;
   }
   const part = map.world.Matches > map.marks.length ? ` Only ${map.marks.length} of ${map.world.Matches} are shown.` : '';
-  return `Green: seen by ${viewer?.Name ?? 'a player'}. Hollow: not seen. Dark: not replicated. Scroll to zoom.${part}`;
+  return `Filled: seen by ${viewer?.Name ?? 'a player'}. Hollow: not seen. Dark: not replicated. Scroll to zoom.${part}`;
 }
 
 function drawMap() {

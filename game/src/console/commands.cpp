@@ -1,0 +1,198 @@
+#include "console/commands.h"
+
+#include "base/text.h"
+#include "console/lookup.h"
+#include "instance/instance_access.h"
+#include "instance/instance_state.h"
+#include "services/status.h"
+
+#include <troupe/game/game_mode_base.h>
+
+#include <algorithm>
+#include <charconv>
+#include <map>
+
+namespace troupe::detail {
+namespace {
+
+using Words = std::vector<std::string>;
+using Output = Result<std::string>;
+
+std::string JoinFrom(const Words& Given, std::size_t First, std::string_view Default) {
+    std::string Text;
+    for (std::size_t Index = First; Index < Given.size(); ++Index) Text += (Index > First ? " " : "") + Given[Index];
+    return Text.empty() ? std::string{Default} : Text;
+}
+
+Result<GameSession*> RequireServer(const GameInstance& Instance) {
+    const GameModeBase* Mode = Instance.GetWorld() ? GetGameMode(*Instance.GetWorld()) : nullptr;
+    if (!Mode || !Mode->GetGameSession()) return Fail("this instance is no server: run the command on its server");
+    return Mode->GetGameSession();
+}
+
+/// A human player of this server.
+struct Target {
+    GameSession& Door;
+    PlayerController& Player;
+    std::string Name;
+};
+
+Result<Target> FindTarget(const GameInstance& Instance, std::string_view Word) {
+    const Result<GameSession*> Door = RequireServer(Instance);
+    if (!Door) return Fail(Door.error());
+    const Result<PlayerState*> State = FindNamedPlayer(*Instance.GetWorld(), Word);
+    if (!State) return Fail(State.error());
+    auto* Player = (*State)->GetController<PlayerController>();
+    if (!Player) return Fail((*State)->GetPlayerName() + " is a bot");
+    return Target{**Door, *Player, (*State)->GetPlayerName()};
+}
+
+Output Help(GameInstance& Instance, const Words& /*Given*/) {
+    std::string Text;
+    for (const ConsoleCommand& Each : ListCommands(Instance.GetGame())) {
+        Text += fmt::format("{}{:<24}  {}", Text.empty() ? "" : "\n", Each.Name + " " + Each.Arguments, Each.Help);
+    }
+    return Text;
+}
+
+Output Status(GameInstance& Instance, const Words& /*Given*/) {
+    const EnginePong Now = ReadStatus(Instance);
+    std::string Text = fmt::format("{} {}, {}", Now.GameName, Now.GameVersion, net::DescribeMode(Now.Mode));
+    if (Instance.GetListenPort() != 0) Text += fmt::format(" on port {}", Instance.GetListenPort());
+    const World* Home = Instance.GetWorld();
+    if (!Home) return Text;
+    Text += fmt::format("\nmap {}, tick {}, {:.1f} s, {} actors\nplayers: {}", Now.Map.empty() ? "(none)" : Now.Map,
+                        Home->GetServerTick(), Now.WorldTime.count(), Home->GetActors().size(), Now.Players);
+    for (const PlayerState* Each : Home->GetActors<PlayerState>()) {
+        const auto* Player = Each->GetController<PlayerController>();
+        const std::string Where = Each->IsABot()             ? "bot"
+                                  : !Player                  ? ""
+                                  : Player->GetLocalPlayer() ? "here"
+                                                             : Player->GetAddress();
+        Text += fmt::format("\n  #{:<3} {:<20} {:>4} ms  score {:<5} {}", Each->GetPlayerId(), Each->GetPlayerName(),
+                            Each->GetPing().count(), Each->Score.Get(), Where);
+    }
+    return Text;
+}
+
+Output Kick(GameInstance& Instance, const Words& Given) {
+    const Result<Target> Found = FindTarget(Instance, Given[0]);
+    if (!Found) return Fail(Found.error());
+    if (Found->Door.KickPlayer(Found->Player, JoinFrom(Given, 1, "You were kicked."))) return "kicked " + Found->Name;
+    return Fail(Found->Name + " plays on this machine, and cannot be kicked");
+}
+
+Output BanPlayer(GameInstance& Instance, const Words& Given) {
+    const Result<Target> Found = FindTarget(Instance, Given[0]);
+    if (!Found) return Fail(Found.error());
+    return Found->Door.BanPlayer(Found->Player, JoinFrom(Given, 1, "You are banned.")).map([&Found] {
+        return "banned " + Found->Name;
+    });
+}
+
+Output ListBans(GameInstance& Instance, const Words& /*Given*/) {
+    const Result<GameSession*> Door = RequireServer(Instance);
+    if (!Door) return Fail(Door.error());
+    const std::vector<Ban> Bans = (*Door)->GetBans();
+    std::string Text = fmt::format("bans: {}", Bans.size());
+    for (const Ban& Each : Bans) {
+        Text += "\n" + EscapeControls(
+                           fmt::format("  {:<20} {:<15} {} {}", Each.Name, Each.Address, Each.UniqueId, Each.Reason));
+    }
+    return Text;
+}
+
+Output Unban(GameInstance& Instance, const Words& Given) {
+    const Result<GameSession*> Door = RequireServer(Instance);
+    if (!Door) return Fail(Door.error());
+    std::vector<Ban> Named = (*Door)->GetBans();
+    const bool IsKey = std::ranges::any_of(
+        Named, [&](const Ban& Each) { return Each.UniqueId == Given[0] || Each.Address == Given[0]; });
+    std::erase_if(Named, [&](const Ban& Each) { return IsKey || !EqualIgnoringCase(Each.Name, Given[0]); });
+    if (Named.size() > 1) return Fail("several bans have that name: give an id or an address from the command bans");
+    const std::string Key = Named.empty() ? Given[0] : Named[0].UniqueId.empty() ? Named[0].Address : Named[0].UniqueId;
+    return (*Door)->Unban(Key).map([&Given] { return "unbanned " + Given[0]; });
+}
+
+Output Travel(GameInstance& Instance, const Words& Given) {
+    if (const Result<GameSession*> Door = RequireServer(Instance); !Door) return Fail(Door.error());
+    return Instance.ServerTravel(Given[0]).map([&Given] { return "travelling to " + Url{Given[0]}.Target; });
+}
+
+Output Quit(GameInstance& Instance, const Words& Given) {
+    Instance.Disconnect(JoinFrom(Given, 0, InstanceState::Request{}.Farewell));
+    return "quitting";
+}
+
+Output Explain(GameInstance& Instance, const Words& Given) { return ExplainNamed(Instance, Given[0], Given[1]); }
+
+Result<> SetLinkValue(LinkConditions& Link, std::string_view Word) {
+    const std::string Name = FoldCase(Word.substr(0, Word.find('=')));
+    const std::map<std::string, Seconds*> Times{{"latency", &Link.Latency}, {"jitter", &Link.Jitter}};
+    const std::map<std::string, double*> Shares{
+        {"loss", &Link.Loss}, {"duplication", &Link.Duplication}, {"reordering", &Link.Reordering}};
+    if (!Times.contains(Name) && !Shares.contains(Name)) {
+        const Words Known{"latency", "jitter", "loss", "duplication", "reordering", "off"};
+        return Fail(fmt::format("a link has no \"{}\": {}", Name, Suggest(Name, Known)));
+    }
+    const std::string_view Text = Word.substr(std::min(Name.size() + 1, Word.size()));
+    double Value = 0;
+    const auto [End, Error] = std::from_chars(Text.data(), Text.data() + Text.size(), Value);
+    const bool IsTime = Times.contains(Name);
+    if (Error != std::errc{} || End != Text.data() + Text.size() || !(Value >= 0 && Value <= (IsTime ? 60'000 : 1))) {
+        return Fail(fmt::format(fmt::runtime(IsTime ? "{0} takes milliseconds from 0 to 60000, as in {0}=100"
+                                                    : "{0} takes a share from 0 to 1, as in {0}=0.2"),
+                                Name));
+    }
+    if (IsTime) *Times.at(Name) = Seconds{Value / 1000};
+    if (!IsTime) *Shares.at(Name) = Value;
+    return {};
+}
+
+Output SimulateLink(GameInstance& Instance, const Words& Given) {
+    LinkConditions Link = Instance.GetLink();
+    for (const std::string& Word : Given) {
+        if (EqualIgnoringCase(Word, "off")) {
+            Link = {};
+        } else if (const Result<> Set = SetLinkValue(Link, Word); !Set) {
+            return Fail(Set.error());
+        }
+    }
+    if (!Given.empty()) Instance.SetLink(Link);
+    return fmt::format("latency={:g} jitter={:g} loss={:g} duplication={:g} reordering={:g}",
+                       Link.Latency.count() * 1000, Link.Jitter.count() * 1000, Link.Loss, Link.Duplication,
+                       Link.Reordering);
+}
+
+} // namespace
+
+Output ExplainNamed(const GameInstance& Instance, std::string_view ActorName, std::string_view PlayerName) {
+    const Result<Target> Found = FindTarget(Instance, PlayerName);
+    if (!Found) return Fail(Found.error());
+    return FindNamedActor(*Instance.GetWorld(), ActorName).map([&Found](const Actor* Named) {
+        return Why(*Named, Found->Player);
+    });
+}
+
+std::vector<ConsoleCommand> ListCommands(const Game& Played) {
+    std::vector<ConsoleCommand> All{
+        {"help", "", "Lists the commands", Help},
+        {"status", "", "Shows the map and the players", Status},
+        {"kick", "PLAYER [REASON...]", "Logs a player out", Kick},
+        {"ban", "PLAYER [REASON...]", "Kicks a player, and refuses later logins", BanPlayer},
+        {"bans", "", "Lists the bans", ListBans},
+        {"unban", "NAME|ID|ADDRESS", "Lifts a ban", Unban},
+        {"travel", "MAP[?Options]", "Takes the players to another map", Travel},
+        {"quit", "[REASON...]", "Leaves or ends the match", Quit},
+        {"link", "[off|NAME=VALUE...]", "Simulates a bad link, as in: link latency=100 loss=0.2", SimulateLink},
+        {"why", "ACTOR PLAYER", "Says why a player lacks an actor or one of its values", Explain},
+    };
+    for (const ConsoleCommand& Own : InstanceAccess::GetCommands(Played)) {
+        std::erase_if(All, [&Own](const ConsoleCommand& Each) { return EqualIgnoringCase(Each.Name, Own.Name); });
+        if (Own.Run) All.push_back(Own);
+    }
+    std::ranges::sort(All, {}, &ConsoleCommand::Name);
+    return All;
+}
+
+} // namespace troupe::detail
