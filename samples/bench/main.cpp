@@ -46,10 +46,10 @@ void Report(const Workload& Size, bool AsJson) {
     if (AsJson) {
         fmt::print(R"({{"workload": "{}", "cpu_ms": {:.3f}, "cpu_p99_ms": {:.3f}, "floor_ms": {:.3f}, )"
                    R"("floor_p99_ms": {:.3f}, "bytes": {:.1f}, "peak_mb": {:.1f}, "ticks": {}, "client_ms": {:.3f}, )"
-                   R"("worst_join_tick_ms": {:.1f}, "allocations": {:.1f}, "encrypted": {}, "verified": true}})"
+                   R"("worst_join_tick_ms": {:.1f}, "least_allocations": {}, "encrypted": {}, "verified": true}})"
                    "\n",
                    Size.Name, Cpu, Slow, Floor.GetMeanMs(), Floor.GetPercentileMs(99), Own.Bytes, Own.PeakMegabytes,
-                   Ticks, Own.ClientMs, Own.WorstJoinTickMs, Own.Allocations, Size.Encrypted);
+                   Ticks, Own.ClientMs, Own.WorstJoinTickMs, Own.LeastAllocations, Size.Encrypted);
     } else if (Size.MeasuresJoin) {
         fmt::print("{:<8}{:.1f} ms and {:.0f} bytes in all, over {} ticks; {:.1f} MB\n", Size.Name, Cpu, Own.Bytes,
                    Ticks, Own.PeakMegabytes);

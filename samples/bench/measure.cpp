@@ -124,6 +124,7 @@ private:
     }
 
     void Play(Cost& Measured) {
+        Measured.LeastAllocations = UINT64_MAX;
         const std::uint64_t Bytes = Clients.Ask(CountBytes);
         const std::uint64_t Microseconds = Clients.Ask(CountMicroseconds);
         const auto Prepare = [this] {
@@ -134,7 +135,7 @@ private:
             const std::uint64_t Before = CountAllocations();
             Units.Write(*Server->GetWorld());
             Server->Tick(TickLength);
-            Measured.Allocations += static_cast<double>(CountAllocations() - Before) / Size.Ticks;
+            Measured.LeastAllocations = std::min(Measured.LeastAllocations, CountAllocations() - Before);
         };
         TimeTicks(Measured.Server, Size.Ticks, Prepare, ServerTick, [this] { Clients.Ask(Tick); });
         const double Turns = static_cast<double>(Size.Clients) * Size.Ticks;

@@ -21,8 +21,9 @@ struct Cost {
     double Bytes = 0; ///< For each client and tick; for a join, in all.
     double PeakMegabytes = 0;
     double WorstJoinTickMs = 0;
-    double ClientMs = 0;    ///< For each client and tick.
-    double Allocations = 0; ///< The server's, for each tick.
+    double ClientMs = 0; ///< For each client and tick.
+    /// In any one tick of the server. More come when an actor arrives, or a property first changes.
+    std::uint64_t LeastAllocations = 0;
 };
 
 /// Runs the workload on a Troupe server. Throws unless every client ends with the server's state.

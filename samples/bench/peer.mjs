@@ -37,7 +37,10 @@ function walk(walker, side) {
     walker.heading += 0.2 * (fraction() - 0.5);
     const x = walker.x + (Math.cos(walker.heading) * walker.speed) / 30;
     const y = walker.y + (Math.sin(walker.heading) * walker.speed) / 30;
-    Object.assign(walker, Math.max(Math.abs(x), Math.abs(y)) > side / 2 ? { heading: walker.heading + Turn / 2 } : { x, y });
+    Object.assign(
+        walker,
+        Math.max(Math.abs(x), Math.abs(y)) > side / 2 ? { heading: walker.heading + Turn / 2 } : { x, y },
+    );
 }
 
 // Centimetres and 1024ths of a turn.
@@ -47,7 +50,12 @@ function poseOf({ x, y, heading }) {
     return { x: Math.round(x * 100), y: Math.round(y * 100), z: Math.round(z * 100), yaw };
 }
 
-const valuesOf = (walker) => ({ ...poseOf(walker), health: walker.health, stance: walker.stance, name: `unit-${walker.index}` });
+const valuesOf = (walker) => ({
+    ...poseOf(walker),
+    health: walker.health,
+    stance: walker.stance,
+    name: `unit-${walker.index}`,
+});
 const isNear = (from, to) => (from.x - to.x) ** 2 + (from.y - to.y) ** 2 <= CullDistance ** 2;
 
 // The package leaves relevancy to the game, so this is a plain grid.
@@ -82,14 +90,23 @@ function timed(work) {
 
 function run({ clients, units, side, spacing, hits = 0, replaced = 0, follows, measuresJoin }) {
     const Unit = schema(
-        { x: t.int32(), y: t.int32(), z: t.int16(), yaw: t.uint16(), health: t.uint8(), stance: t.uint8(), name: t.string() },
+        {
+            x: t.number(),
+            y: t.number(),
+            z: t.int16(),
+            yaw: t.uint16(),
+            health: t.uint8(),
+            stance: t.uint8(),
+            name: t.string(),
+        },
         "Unit",
     );
     const State = schema({ units: follows ? t.map(Unit).view() : t.map(Unit) }, "State");
     Encoder.BUFFER_SIZE = 4 << 20;
     const state = new State();
     const encoder = new Encoder(state);
-    const spawn = (walker) => state.units.set(String(walker.index), (walker.unit = new Unit().assign(valuesOf(walker))));
+    const spawn = (walker) =>
+        state.units.set(String(walker.index), (walker.unit = new Unit().assign(valuesOf(walker))));
     const walkers = Array.from({ length: units }, (_, index) => makeWalker(side, index));
     walkers.forEach(spawn);
     const grid = new Grid();
@@ -150,7 +167,8 @@ function run({ clients, units, side, spacing, hits = 0, replaced = 0, follows, m
     }
 
     const expected = follows ? walkers.filter((each) => isNear(walkers[0], each)) : walkers;
-    const holds = (walker) => Object.entries(valuesOf(walker)).every(([key, value]) => copy.units.get(String(walker.index))?.[key] === value);
+    const holds = (walker) =>
+        Object.entries(valuesOf(walker)).every(([key, value]) => copy.units.get(String(walker.index))?.[key] === value);
     if (copy.units.size !== expected.length || !expected.every(holds)) throw new Error("the client's view differs");
     times.sort((left, right) => left - right);
     return {
@@ -166,10 +184,13 @@ const named = words.filter((word) => !word.startsWith("--"));
 const chosen = (named.length ? named : Object.keys(Workloads)).filter((name) => name in Workloads);
 if (chosen.length !== 1) {
     // Each has a process of its own, so that its peak memory is its own.
-    for (const name of chosen) execFileSync(process.execPath, [process.argv[1], folder, name, ...flags], { stdio: "inherit" });
+    for (const name of chosen)
+        execFileSync(process.execPath, [process.argv[1], folder, name, ...flags], { stdio: "inherit" });
 } else {
     const [workload] = chosen;
-    const cost = Object.fromEntries(Object.entries(run(Workloads[workload])).map(([key, value]) => [key, +value.toFixed(3)]));
+    const cost = Object.fromEntries(
+        Object.entries(run(Workloads[workload])).map(([key, value]) => [key, +value.toFixed(3)]),
+    );
     console.log(
         flags.includes("--json")
             ? JSON.stringify({ peer: "@colyseus/schema", workload, ...cost, verified: true })

@@ -1,4 +1,5 @@
 #include "actors/lifecycle.h"
+#include "base/prefetch.h"
 #include "objects/changes.h"
 #include "objects/object_tree.h"
 #include "world/world_state.h"
@@ -62,8 +63,13 @@ bool Actor::SetRootComponent(SceneComponent* NewRoot) {
 }
 
 SceneComponent* Actor::RequireRoot() const {
-    if (!RootComponent) detail::Refuse(*GetActor(), "it has no root component to place; call SetRootComponent");
-    return RootComponent;
+    SceneComponent* Root = RootComponent;
+    if (Root) {
+        detail::Prefetch(Root, sizeof(SceneComponent));
+    } else {
+        detail::Refuse(*GetActor(), "it has no root component to place; call SetRootComponent");
+    }
+    return Root;
 }
 
 Transform Actor::GetActorTransform() const { return RootComponent ? RootComponent->GetWorldTransform() : Transform{}; }

@@ -115,6 +115,7 @@ bool EqualIgnoringCase(std::string_view Left, std::string_view Right) {
 }
 
 bool IsValidUtf8(std::string_view Text) {
+    while (!Text.empty() && static_cast<unsigned char>(Text.front()) < 0x80) Text.remove_prefix(1);
     while (!Text.empty()) {
         if (!TakeCharacter(Text)) return false;
     }

@@ -105,7 +105,7 @@ Actor* World::StartSpawn(const detail::NativeClass* Native, const Transform& Whe
 std::vector<Actor*> World::Collect(const detail::NativeClass& Base) const {
     std::vector<Actor*> Found;
     ForEachActor(*Data, Base, [&Found](Actor& Each) { Found.push_back(&Each); });
-    std::ranges::sort(Found, {}, &Actor::GetId);
+    std::ranges::sort(Found, {}, [](const Actor* Each) { return Each->GetId(); });
     return Found;
 }
 

@@ -29,7 +29,7 @@ void Bits::Assign(const BitWriter& Source) {
 
 bool Bits::Equals(const BitWriter& Other) const {
     if (GetLength() != Other.GetLength()) return false;
-    return IsLong() ? std::ranges::equal(GetWords(), Other.GetWords()) : Words == Bits{Other}.Words;
+    return IsLong() ? std::ranges::equal(GetWords(), Other.GetWords()) : *this == Bits{Other};
 }
 
 Bits Bits::Take(BitReader& In, std::size_t Count) {

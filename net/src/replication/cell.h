@@ -48,8 +48,9 @@ public:
     std::size_t GetLength() const { return IsLong() ? GetBlock().Length : Words[1] >> TagShift; }
     bool Equals(const BitWriter& Other) const;
     bool operator==(const Bits& Other) const {
-        return Words == Other.Words || (IsLong() && Other.IsLong() && GetLength() == Other.GetLength() &&
-                                        GetBlock().Words == Other.GetBlock().Words);
+        return (Words[0] == Other.Words[0] && Words[1] == Other.Words[1]) ||
+               (IsLong() && Other.IsLong() && GetLength() == Other.GetLength() &&
+                GetBlock().Words == Other.GetBlock().Words);
     }
 
     static constexpr unsigned SizeOrder = 4;

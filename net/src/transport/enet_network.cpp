@@ -1,6 +1,7 @@
 #include "transport/enet_network.h"
 
-#include <enet/enet.h>
+#include "transport/enet_datagrams.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -97,11 +98,6 @@ void Configure(ENetPeer& Peer) {
     Peer.packetThrottleDeceleration = 0;
 }
 
-void Enqueue(ENetPeer& Peer, enet_uint8 Channel, ByteSpan Content) {
-    ENetPacket* Made = enet_packet_create(Content.data(), Content.size(), ENET_PACKET_FLAG_UNSEQUENCED);
-    if (Made && enet_peer_send(&Peer, Channel, Made) != 0) enet_packet_destroy(Made);
-}
-
 Endpoint ToEndpoint(const ENetAddress& Address) {
     std::array<char, 64> Text{};
     enet_address_get_host_ip(&Address, Text.data(), Text.size());
@@ -141,7 +137,6 @@ Result<HostPointer> OpenHost(const ENetAddress* Local, std::size_t MaxPeers) {
     }
     Host->maximumPacketSize = MaxPacketSize;
     Host->maximumWaitingData = MaxWaitingData;
-    Host->intercept = ScreenDatagram;
     enet_socket_set_option(Host->socket, ENET_SOCKOPT_RCVBUF, SocketBufferSize);
     enet_socket_set_option(Host->socket, ENET_SOCKOPT_SNDBUF, SocketBufferSize);
     return Host;
@@ -150,30 +145,47 @@ Result<HostPointer> OpenHost(const ENetAddress* Local, std::size_t MaxPeers) {
 class EnetTransport final : public Transport {
 public:
     EnetTransport(HostPointer InHost, bool InListens)
-        : Host{std::move(InHost)}, Ids(Host->peerCount), Listens{InListens} {}
+        : Host{std::move(InHost)}, Ids(Host->peerCount), Listens{InListens} {
+        // The hook has no argument of our own, so it finds its way back through a field that ENet never touches.
+        Host->peers->data = this;
+        Host->intercept = [](ENetHost* Receiver, ENetEvent* Event) {
+            const bool Taken = static_cast<EnetTransport*>(Receiver->peers->data)->Inbox.Take(*Receiver, DataChannel);
+            return Taken ? 1 : ScreenDatagram(Receiver, Event);
+        };
+    }
 
     void Poll(Seconds /*Now*/, const Listener& Receive) override {
+        Outbox.Flush(Host->socket);
         for (ENetPeer& Each : std::span{Host->peers, Host->peerCount}) LimitBackOff(Each);
         // Neither 0 nor -1 means that the socket is drained: an empty or oversized datagram ends a service early.
         for (int Round = 0; Round < MaxServicesPerPoll; ++Round) {
             ENetEvent Event{};
-            if (enet_host_service(Host.get(), &Event, 0) > 0) Dispatch(Event, Receive);
-            while (enet_host_check_events(Host.get(), &Event) > 0) Dispatch(Event, Receive);
+            // A connection is reported before its packets, and a goodbye after them.
+            for (bool Any = enet_host_service(Host.get(), &Event, 0) > 0; Any;
+                 Any = enet_host_check_events(Host.get(), &Event) > 0) {
+                if (Event.type != ENET_EVENT_TYPE_CONNECT) EmptyInbox(Receive);
+                Dispatch(Event, Receive);
+            }
+            EmptyInbox(Receive);
             if (!HasDatagram()) break;
         }
     }
 
     void Send(PeerId Peer, ByteSpan Packet) override {
-        if (ENetPeer* Found = Find(Peer)) Enqueue(*Found, DataChannel, Packet);
+        if (ENetPeer* Found = Find(Peer)) Outbox.Add(*Found, DataChannel, Packet);
     }
 
-    void Flush(Seconds /*Now*/) override { enet_host_flush(Host.get()); }
+    void Flush(Seconds /*Now*/) override {
+        // What finishes a handshake must be ahead of the first packets.
+        enet_host_flush(Host.get());
+        Outbox.Flush(Host->socket);
+    }
 
     void Drop(PeerId Peer) override {
         ENetPeer* Found = Find(Peer);
         if (!Found) return;
-        Enqueue(*Found, GoodbyeChannel, {});
-        enet_host_flush(Host.get());
+        Outbox.Add(*Found, GoodbyeChannel, {});
+        Flush({});
         Forget(*Found);
     }
 
@@ -205,6 +217,12 @@ private:
         enet_peer_reset(&Peer);
     }
 
+    void EmptyInbox(const Listener& Receive) {
+        Inbox.Deliver([&](std::size_t Slot, ByteSpan Packet) {
+            if (Ids[Slot] != PeerId::None) Receive({Kind::Received, Ids[Slot], Packet});
+        });
+    }
+
     void Dispatch(const ENetEvent& Event, const Listener& Receive) {
         const PacketPointer Packet{Event.packet, enet_packet_destroy};
         ENetPeer& Peer = *Event.peer;
@@ -228,6 +246,8 @@ private:
     }
 
     HostPointer Host;
+    EnetInbox Inbox;
+    EnetOutbox Outbox;
     std::vector<PeerId> Ids; ///< By ENet's slot.
     std::uint64_t Adopted = 0;
     bool Listens;

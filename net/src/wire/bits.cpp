@@ -13,6 +13,8 @@ constexpr std::uint64_t LowBits(unsigned Width) { return Width < 64 ? (std::uint
 
 } // namespace
 
+void BitWriter::Grow() { Words.resize(4 + (2 * Words.size())); }
+
 void BitWriter::WriteLongNumber(std::uint64_t Value, unsigned Order) {
     const unsigned Zeros = (MeasureNumber(Value, Order) - Order) / 2;
     Write(0, Zeros);

@@ -18,15 +18,13 @@ class BitWriter {
 public:
     /// Writes the low `Width` bits, up to 64.
     void Write(std::uint64_t Value, unsigned Width) {
-        if (Width == 0) return;
+        const std::size_t Index = Length / 64;
+        if (Index + 2 > Words.size()) Grow();
         if (Width < 64) Value &= (std::uint64_t{1} << Width) - 1;
-        const auto Used = static_cast<unsigned>(Length % 64);
-        if (Used == 0) {
-            Words.push_back(Value);
-        } else {
-            Words.back() |= Value << Used;
-            if (Used + Width > 64) Words.push_back(Value >> (64 - Used));
-        }
+        // Whether it spills over cannot be predicted, so the next word is written either way.
+        const std::size_t Used = Length % 64;
+        Words[Index] |= Value << Used;
+        Words[Index + 1] = (Value >> 1U) >> (63 - Used);
         Length += Width;
     }
     void WriteBool(bool Value) { Write(Value ? 1 : 0, 1); }
@@ -59,15 +57,16 @@ public:
     void Append(const BitWriter& Other) { Append(Other.Words, Other.Length); }
 
     void Clear() {
-        Words.clear();
+        if (!Words.empty()) Words.front() = 0;
         Length = 0;
     }
     std::size_t GetLength() const { return Length; }
-    std::span<const std::uint64_t> GetWords() const { return Words; }
+    std::span<const std::uint64_t> GetWords() const { return std::span{Words}.first((Length + 63) / 64); }
     ByteSpan GetBytes() const { return std::as_bytes(GetWords()).first((Length + 7) / 8); }
     Bytes CopyBytes() const { return {GetBytes().begin(), GetBytes().end()}; }
 
 private:
+    void Grow();
     void WriteLongNumber(std::uint64_t Value, unsigned Order);
 
     std::vector<std::uint64_t> Words;

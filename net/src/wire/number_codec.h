@@ -30,7 +30,11 @@ struct StepCounts {
     std::array<std::int32_t, 3> Lanes{};
     std::uint8_t Count = 0; ///< 0 for a value that has no such form.
 
-    bool operator==(const StepCounts&) const = default;
+    /// Spelt out, since comparing the arrays would be a call to memcmp.
+    bool operator==(const StepCounts& Other) const {
+        return Count == Other.Count && Lanes[0] == Other.Lanes[0] && Lanes[1] == Other.Lanes[1] &&
+               Lanes[2] == Other.Lanes[2];
+    }
 };
 /// How many lanes values of this type have.
 std::uint8_t CountLanes(const detail::Type& Described, const detail::Limits& Bounds);

@@ -29,7 +29,7 @@ public:
         Byte(Value);
     }
     void Append(ByteSpan Source) {
-        std::ranges::copy(Source, Buffer.data() + Size);
+        std::copy_n(Source.data(), Source.size(), Buffer.data() + Size);
         Size += Source.size();
     }
     ByteSpan GetWritten() const { return ByteSpan{Buffer}.first(Size); }

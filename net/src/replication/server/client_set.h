@@ -32,11 +32,12 @@ public:
     }
 
     bool IsEmpty() const {
-        return First == Inline{} && (!Rest || std::ranges::all_of(*Rest, [](auto Word) { return Word == 0; }));
+        return (First[0] | First[1]) == 0 && (!Rest || std::ranges::all_of(*Rest, [](auto Word) { return Word == 0; }));
     }
     /// Never true for sets that differ.
     bool IsKnownToEqual(const ClientSet& Other) const {
-        return First == Other.First && (Rest && Other.Rest ? *Rest == *Other.Rest : Rest == Other.Rest);
+        return First[0] == Other.First[0] && First[1] == Other.First[1] &&
+               (Rest && Other.Rest ? *Rest == *Other.Rest : Rest == Other.Rest);
     }
 
     /// `Visit` may erase the client that it is given.
@@ -49,8 +50,6 @@ public:
     }
 
 private:
-    using Inline = std::array<std::uint64_t, 2>;
-
     static std::uint64_t BitOf(ClientSlot Slot) { return std::uint64_t{1} << (ToIndex(Slot) % 64); }
 
     std::uint64_t GetWord(std::size_t Index) const {
@@ -64,7 +63,7 @@ private:
         return (*Rest)[Index - First.size()];
     }
 
-    Inline First{};
+    std::array<std::uint64_t, 2> First{};
     std::unique_ptr<std::vector<std::uint64_t>> Rest;
 };
 

@@ -29,7 +29,8 @@ Image Image::Freeze() const {
 std::size_t Image::LowerBound(const CellKey& Key) const {
     // A new image is filled in order.
     if (Cells.empty() || Cells.back().Key < Key) return Cells.size();
-    return static_cast<std::size_t>(std::ranges::lower_bound(Cells, Key, {}, &Cell::Key) - Cells.begin());
+    const auto Found = std::ranges::partition_point(Cells, [&Key](const Cell& Each) { return Each.Key < Key; });
+    return static_cast<std::size_t>(Found - Cells.begin());
 }
 
 const Cell* Image::Find(const CellKey& Key) const {

@@ -111,12 +111,19 @@ void RangeIndex::RemoveActor(ActorSlot Slot) {
 }
 
 void RangeIndex::Refile(ActorSlot Slot, std::optional<glm::vec2> From, std::optional<glm::vec2> To) {
-    const Target& Moved = Targets[ToIndex(Slot)];
+    Target& Moved = Targets[ToIndex(Slot)];
     Grid& Home = GridFor(Moved.Range);
     Square* Left = From ? &Home.At(*From) : nullptr;
     Square* Entered = To ? &Home.At(*To) : nullptr;
-    if (Left && Left != Entered) TakeOut(Left->Targets, Slot);
-    if (Entered && Left != Entered) Entered->Targets.push_back(Slot);
+    if (Left && Left != Entered) {
+        const ActorSlot Last = Left->Targets[Moved.Position] = Left->Targets.back();
+        Targets[ToIndex(Last)].Position = Moved.Position;
+        Left->Targets.pop_back();
+    }
+    if (Entered && Left != Entered) {
+        Moved.Position = static_cast<std::uint32_t>(Entered->Targets.size());
+        Entered->Targets.push_back(Slot);
+    }
     Home.TargetCount = Home.TargetCount + (To ? 1U : 0U) - (From ? 1U : 0U);
     Stirred = true;
 
@@ -182,6 +189,7 @@ void RangeIndex::Refile(ClientSlot Slot, std::optional<glm::vec2> From) {
         if (From) TakeOut(Home.At(*From).Viewers, Slot);
         Home.At(Moved.Anchor).Viewers.push_back(Slot);
         Home.ForEachNear(From.value_or(Moved.Anchor), Moved.Anchor, [&](const Square& Near) {
+            for (const ActorSlot Other : Near.Targets) Prefetch(Other);
             for (const ActorSlot Other : Near.Targets) {
                 const Target& Each = Targets[ToIndex(Other)];
                 const Zone Was = From ? Classify(*From, Each.Anchor, Each.Range) : Zone::Outside;
@@ -199,6 +207,7 @@ void RangeIndex::Refile(ClientSlot Slot, std::optional<glm::vec2> From) {
 
 void RangeIndex::CheckEdges(ClientSlot Slot) {
     Viewer& Own = Viewers[ToIndex(Slot)];
+    for (const Edge& Each : Own.Edges) Prefetch(Each.Target);
     for (Edge& Each : Own.Edges) {
         const Target& Other = Targets[ToIndex(Each.Target)];
         const Zone Now = FindZone(Own.Place, Other.Place, Other.Range, Margin);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/prefetch.h"
 #include "replication/server/client_set.h"
 
 #include <glm/vec2.hpp>
@@ -43,6 +44,9 @@ public:
     /// These two ignore an actor that is not in the index.
     void MoveActor(ActorSlot Slot, glm::vec2 Place);
     void RemoveActor(ActorSlot Slot);
+    void Prefetch(ActorSlot Slot) const {
+        if (ToIndex(Slot) < Targets.size()) detail::Prefetch(&Targets[ToIndex(Slot)], sizeof(Target));
+    }
 
     /// Returns the actors that it has in range, about the nearest first.
     std::vector<ActorSlot> AddViewer(ClientSlot Slot, glm::vec2 Place);
@@ -56,7 +60,8 @@ private:
     struct Target {
         glm::vec2 Place{0};
         glm::vec2 Anchor{0};
-        float Range = -1; ///< Negative while it is not in the index.
+        float Range = -1;           ///< Negative while it is not in the index.
+        std::uint32_t Position = 0; ///< In its square.
     };
     struct Edge {
         ActorSlot Target{};

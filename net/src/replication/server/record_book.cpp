@@ -91,7 +91,7 @@ std::uint32_t RecordBook::FindShape(TickNumber Age) {
     for (std::uint32_t Index = First; Index != None; Index = Shapes[Index].Next) {
         const Shape& Known = Shapes[Index];
         if (Known.Age == Age && Known.Layout.Length == Writer.Shape.GetLength() &&
-            std::ranges::equal(Layout, std::span{Words}.subspan(Known.Layout.First, Layout.size()))) {
+            std::ranges::mismatch(Layout, std::span{Words}.subspan(Known.Layout.First)).in1 == Layout.end()) {
             return Index;
         }
     }

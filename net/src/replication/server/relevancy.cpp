@@ -19,7 +19,7 @@ Relevancy::Reach FindReach(const Actor& Live) {
 
 } // namespace
 
-Relevancy::Reach Relevancy::File(ActorSlot Slot) {
+void Relevancy::File(ActorSlot Slot) {
     Remove(Slot);
     const Actor& Live = *Actors.GetActor(Slot);
     const ActorState& State = ActorStateOf(Live);
@@ -32,17 +32,18 @@ Relevancy::Reach Relevancy::File(ActorSlot Slot) {
          std::array<const Actor*, 3>{Followed, Live.GetAttachParentActor(), Live.GetInstigator()}) {
         if (Support && Dependants[Support->GetId()].insert(Slot).second) Supports[Slot].push_back(Support->GetId());
     }
+    if (By != Reach::Distance || !IsPlain(Slot)) Special.insert(Slot);
     if (By == Reach::Rule) Ruled.insert(Slot);
     if (By == Reach::Distance) {
         Ranges.AddActor(Slot, LocateOnGround(Live), State.CullDistance);
         if (Live.GetAttachParentActor()) Adrift.insert(Slot);
     }
-    return By;
 }
 
 void Relevancy::Remove(ActorSlot Slot) {
     if (ToIndex(Slot) >= Filed.size() || std::exchange(Filed[ToIndex(Slot)], {}).By == Reach::None) return;
     Ranges.RemoveActor(Slot);
+    Special.erase(Slot);
     Ruled.erase(Slot);
     Adrift.erase(Slot);
     const auto Own = Supports.extract(Slot);

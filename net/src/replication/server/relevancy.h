@@ -19,7 +19,7 @@ public:
         : Ranges{CullMargin}, Layouts{InLayouts}, Actors{InActors} {}
 
     /// Takes in an actor's settings, owner, instigator and attachment.
-    Reach File(ActorSlot Slot);
+    void File(ActorSlot Slot);
     void Remove(ActorSlot Slot);
 
     Reach GetReach(ActorSlot Slot) const { return Filed[ToIndex(Slot)].By; }
@@ -28,6 +28,8 @@ public:
 
     /// Those whose relevancy may rest on this actor: as their owner, attachment parent or instigator.
     const std::set<ActorSlot>& GetDependants(ObjectId Id) const;
+    /// Those that a new viewer cannot leave to the index of ranges.
+    const std::set<ActorSlot>& GetSpecial() const { return Special; }
     const std::set<ActorSlot>& GetRuled() const { return Ruled; }
 
     /// Moves those that hang from an actor which does not replicate, and so move without being written.
@@ -49,6 +51,7 @@ private:
     std::vector<Filing> Filed;
     std::unordered_map<ObjectId, std::set<ActorSlot>> Dependants;
     std::unordered_map<ActorSlot, std::vector<ObjectId>> Supports;
+    std::set<ActorSlot> Special;
     std::set<ActorSlot> Ruled;
     std::set<ActorSlot> Adrift;
 };

@@ -1,6 +1,7 @@
 #include "replication/server/replica_table.h"
 
 #include "actors/lifecycle.h"
+#include "base/prefetch.h"
 #include "objects/changes.h"
 #include "objects/member_marks.h"
 #include "world/world_state.h"
@@ -17,6 +18,8 @@ namespace {
 constexpr TickNumber MostLag = 32;
 /// Over all clients. It bounds the tick, and the memory, when many join at once.
 constexpr std::size_t MostIntroductions = 8192;
+/// An actor that nobody has seen yet counts this many times, since it must be encoded.
+constexpr std::size_t WorkOfFirstSight = 3;
 
 ObjectId IdOf(const Actor* Any) { return Any ? Any->GetId() : ObjectId::None; }
 
@@ -87,14 +90,9 @@ void ReplicaTable::Commit() {
         State.Restructured = false;
         if (State.Extras) State.Extras->UpdateForced = false;
     }
-    std::erase_if(Written, [this](const auto& Each) {
-        Replica* Held = Actors.GetReplica(Each.first).get();
-        const bool MarksAreNeeded = Held && Images.TakeWrites(*Held, *Each.second);
-        if (!MarksAreNeeded) TakeOffJournal(*Each.second);
-        return !MarksAreNeeded;
-    });
+    ProjectWrites();
     Images.FinishTick();
-    for (const auto& [Slot, Each] : Written) TakeOffJournal(*Each);
+    for (Object* Each : StillMarked) TakeOffJournal(*Each);
     EndTick();
 }
 
@@ -109,7 +107,7 @@ void ReplicaTable::TakeStructure() {
         NoteDependants(*Each);
     }
     Noted.clear();
-    std::ranges::sort(Restructured, {}, &Actor::GetId);
+    std::ranges::sort(Restructured, {}, [](const Actor* Each) { return Each->GetId(); });
     Restructured.erase(std::ranges::unique(Restructured).begin(), Restructured.end());
     for (Actor* Each : Restructured) {
         Images.NoteChangeOf(Each->GetId());
@@ -128,20 +126,67 @@ void ReplicaTable::NoteDependants(const Actor& Support) {
 
 void ReplicaTable::TakeWrites() {
     std::vector<Ref<Object>>& Noted = StateOf(*Source.Home).Changes.Written;
+    const auto FetchObject = [](const Object* Each) {
+        if (Each) Prefetch(Each, sizeof(SceneComponent));
+    };
+    const auto FetchActor = [](const Object* Each) {
+        if (Each) Prefetch(&ActorStateOf(*Each->GetActor()), sizeof(ActorState));
+    };
+    const auto FetchSlot = [this](const Object* Each) {
+        const std::optional<ActorSlot> Slot = Each ? Roster::FindSlot(*Each->GetActor()) : std::nullopt;
+        if (!Slot) return;
+        Prefetch(&Actors.GetReplica(*Slot));
+        Filing.Ranges.Prefetch(*Slot);
+    };
     Written.clear();
-    for (Object* Each : Noted) {
-        if (!Each || Each->GetWorld() != Source.Home) continue;
-        const Actor& Host = *Each->GetActor();
-        const std::optional<ActorSlot> Slot = Roster::FindSlot(Host);
-        if (Slot && Each == Host.GetRootComponent()) Filing.Ranges.MoveActor(*Slot, LocateOnGround(Host));
-        if (Slot && Actors.GetReplica(*Slot)) {
-            Written.emplace_back(*Slot, Each);
-        } else {
-            TakeOffJournal(*Each);
-        }
-    }
+    ForEachInStages(std::span{Noted}, FetchObject, FetchActor, FetchSlot, [this](Object* Each) {
+        if (Each && Each->GetWorld() == Source.Home) TakeWrite(*Each);
+    });
     Noted.clear();
     Filing.FollowAdrift();
+}
+
+void ReplicaTable::TakeWrite(Object& Each) {
+    const Actor& Host = *Each.GetActor();
+    const std::optional<ActorSlot> Slot = Roster::FindSlot(Host);
+    if (Slot && &Each == Host.GetRootComponent()) Filing.Ranges.MoveActor(*Slot, LocateOnGround(Host));
+    if (Slot && Actors.GetReplica(*Slot)) {
+        Written.push_back({*Slot, &Each});
+    } else {
+        TakeOffJournal(Each);
+    }
+}
+
+void ReplicaTable::ProjectWrites() {
+    const auto FetchReplica = [this](Write& Each) {
+        Each.Held = Actors.GetReplica(Each.Slot).get();
+        if (Each.Held) Prefetch(Each.Held, sizeof(Replica));
+        Prefetch(Each.Target, sizeof(SceneComponent));
+    };
+    const auto ForEachCell = [](const auto& Visit) {
+        return [Visit](const Write& Each) {
+            constexpr std::size_t MostCells = 12;
+            const std::span<const Cell> All = Each.Held ? Each.Held->Shared.Cells.GetCells() : std::span<const Cell>{};
+            std::ranges::for_each(All.first(std::min(All.size(), MostCells)), Visit);
+        };
+    };
+    const auto FetchCells = ForEachCell([](const Cell& Each) { Prefetch(&Each, sizeof(Cell)); });
+    const auto FetchMotions = ForEachCell([](const Cell& Each) {
+        if (Each.Moves) Prefetch(Each.Moves.get(), 2 * sizeof(Trail::Mark));
+    });
+    const auto FetchMarks = ForEachCell([](const Cell& Each) {
+        if (!Each.Moves) return;
+        for (const std::size_t Age : {1UL, 0UL, Trail::Length - 1})
+            Prefetch(&Each.Moves->Recent.Get(Age), sizeof(Trail::Mark));
+    });
+    StillMarked.clear();
+    ForEachInStages(std::span{Written}, FetchReplica, FetchCells, FetchMotions, FetchMarks, [this](const Write& Each) {
+        if (Each.Held && Images.TakeWrites(*Each.Held, *Each.Target)) {
+            StillMarked.push_back(Each.Target);
+        } else {
+            TakeOffJournal(*Each.Target);
+        }
+    });
 }
 
 /// A new client, or one with another controller, other essentials or other groups, has its view worked out.
@@ -151,23 +196,17 @@ void ReplicaTable::FollowViewer(ServerStream& Stream) {
         std::erase_if(ByController, [&Stream](const auto& Each) { return Each.second == &Stream; });
         ByController[IdOf(Stream.Player.Owner)] = &Stream;
         if (Old) Stream.Wanted.insert(Stream.Wanted.end(), Old->Actors.begin(), Old->Actors.end());
-        if (!Old) StartView(Stream);
-        for (std::size_t Index = 0; Index < Actors.GetSize(); ++Index) {
-            if (!Filing.IsPlain(static_cast<ActorSlot>(Index))) Review(static_cast<ActorSlot>(Index), Stream);
+        if (!Old) {
+            Stream.Backlog = Filing.Ranges.AddViewer(Stream.Player.Slot, Stream.Player.Viewpoint);
+            std::ranges::reverse(Stream.Backlog);
+        }
+        for (const ActorSlot Slot : Filing.GetSpecial()) {
+            if (!Filing.IsPlain(Slot)) Review(Slot, Stream);
+            if (Filing.IsPlain(Slot) && !Old) Stream.Backlog.push_back(Slot);
         }
     }
     for (const Actor* Each : Stream.Player.Essentials) {
         if (Each && !Stream.Player.Watches(*Each)) ReviewById(Each->GetId(), Stream);
-    }
-}
-
-void ReplicaTable::StartView(ServerStream& Stream) {
-    std::vector<ActorSlot>& Backlog = Stream.Backlog;
-    Backlog = Filing.Ranges.AddViewer(Stream.Player.Slot, Stream.Player.Viewpoint);
-    std::ranges::reverse(Backlog);
-    for (std::size_t Index = 0; Index < Actors.GetSize(); ++Index) {
-        const auto Slot = static_cast<ActorSlot>(Index);
-        if (Filing.GetReach(Slot) == Relevancy::Reach::Everywhere) Backlog.push_back(Slot);
     }
 }
 
@@ -218,20 +257,34 @@ void ReplicaTable::ReviewById(ObjectId Id, ServerStream& Stream) {
 }
 
 void ReplicaTable::ServeBacklogs() {
-    std::size_t Left = MostIntroductions;
+    std::size_t Work = 0;
     for (ServerStream* Stream : Streams) {
         std::vector<ActorSlot>& Backlog = Stream->Backlog;
         if (Backlog.empty()) continue;
-        const std::size_t Count = std::min({Left, Backlog.size(), Stream->CountWantedArrivals()});
         Batch.clear();
-        for (const ActorSlot Slot : std::span{Backlog}.last(Count))
-            Batch.emplace_back(IdOf(Actors.GetActor(Slot)), Slot);
-        std::ranges::sort(Batch);
-        for (const auto& [Id, Slot] : Batch) Review(Slot, *Stream);
-        Left -= Count;
-        Backlog.resize(Backlog.size() - Count);
+        const std::size_t Wanted = std::min(Backlog.size(), Stream->CountWantedArrivals());
+        for (; Batch.size() < Wanted && Work < MostIntroductions; Backlog.pop_back()) {
+            Batch.emplace_back(ObjectId::None, Backlog.back());
+            Work += Actors.GetReplica(Backlog.back()) ? 1 : WorkOfFirstSight;
+        }
+        Introduce(*Stream);
         if (Backlog.empty()) Backlog.shrink_to_fit();
     }
+}
+
+/// In order of id, which is how the client's pending entries are kept.
+void ReplicaTable::Introduce(ServerStream& Stream) {
+    for (auto& [Id, Slot] : Batch) Id = IdOf(Actors.GetActor(Slot));
+    std::ranges::sort(Batch, {}, [](const auto& Each) { return Each.first; });
+    const auto Fetch = [this](const auto& Each) {
+        if (const Actor* Live = Actors.GetActor(Each.second)) Prefetch(Live, sizeof(Actor));
+        if (const Replica* Held = Actors.GetReplica(Each.second).get()) Prefetch(Held, sizeof(Replica));
+    };
+    const auto FetchRoot = [this](const auto& Each) {
+        const Actor* Live = Actors.GetActor(Each.second);
+        if (Live && Live->GetRootComponent()) Prefetch(Live->GetRootComponent(), sizeof(SceneComponent));
+    };
+    ForEachInStages(std::span{Batch}, Fetch, FetchRoot, [&](const auto& Each) { Review(Each.second, Stream); });
 }
 
 void ReplicaTable::EndTick() {

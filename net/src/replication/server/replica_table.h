@@ -36,15 +36,23 @@ public:
     TickNumber Now() const { return Source.Committed + 1; }
 
 private:
+    struct Write {
+        ActorSlot Slot{};
+        Object* Target = nullptr;
+        Replica* Held = nullptr;
+    };
+
     void TakeStructure();
     void TakeWrites();
+    void TakeWrite(Object& Each);
+    void ProjectWrites();
     void NoteDependants(const Actor& Support);
     void FollowViewer(ServerStream& Stream);
-    void StartView(ServerStream& Stream);
     void ReviewChanges();
     void ReviewRestructured(ActorSlot Slot);
     void ReviewById(ObjectId Id, ServerStream& Stream);
     void ServeBacklogs();
+    void Introduce(ServerStream& Stream);
     void EndTick();
     void StopRiders();
 
@@ -67,7 +75,8 @@ private:
 
     // Only during a commit.
     std::vector<Actor*> Restructured;
-    std::vector<std::pair<ActorSlot, Object*>> Written;
+    std::vector<Write> Written;
+    std::vector<Object*> StillMarked;
     std::vector<RangeIndex::Crossing> Crossings;
     std::vector<std::pair<ObjectId, ActorSlot>> Batch;
 };

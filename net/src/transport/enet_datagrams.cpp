@@ -1,0 +1,101 @@
+#include "transport/enet_datagrams.h"
+
+#include <sys/socket.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <utility>
+
+namespace troupe::net {
+
+namespace {
+
+constexpr enet_uint8 Unsequenced =
+    unsigned{ENET_PROTOCOL_COMMAND_SEND_UNSEQUENCED} | unsigned{ENET_PROTOCOL_COMMAND_FLAG_UNSEQUENCED};
+
+template <class T>
+void Append(Bytes& To, const T& Value) {
+    const auto* First = reinterpret_cast<const std::byte*>(&Value);
+    To.insert(To.end(), First, First + sizeof(T));
+}
+
+/// Without the flags for a time and for compression, this is all of a datagram's header.
+enet_uint16 MakeHeader(unsigned PeerId, unsigned Session) {
+    return ENET_HOST_TO_NET_16(static_cast<enet_uint16>(PeerId | (Session << ENET_PROTOCOL_HEADER_SESSION_SHIFT)));
+}
+
+} // namespace
+
+void EnetOutbox::Add(ENetPeer& Peer, enet_uint8 Channel, ByteSpan Packet) {
+    if (Packet.size() > MaxPacketSize) return;
+    const std::size_t Size = sizeof(ENetProtocolSendUnsequenced) + Packet.size();
+    if (std::exchange(LastPeer, &Peer) != &Peer || Datagrams.back().Size + Size > Peer.mtu) {
+        Datagrams.push_back({Peer.address, Content.size(), sizeof(enet_uint16)});
+        Append(Content, MakeHeader(Peer.outgoingPeerID, Peer.outgoingSessionID));
+    }
+    const enet_uint16 Group = ++Peer.outgoingUnsequencedGroup;
+    const auto Length = static_cast<enet_uint16>(Packet.size());
+    Append(Content, ENetProtocolSendUnsequenced{
+                        {Unsequenced, Channel, 0}, ENET_HOST_TO_NET_16(Group), ENET_HOST_TO_NET_16(Length)});
+    Content.insert(Content.end(), Packet.data(), Packet.data() + Packet.size());
+    Datagrams.back().Size += Size;
+}
+
+void EnetOutbox::Flush(ENetSocket Socket) {
+    constexpr std::size_t Batch = 128;
+    for (std::span<Datagram> Rest = Datagrams; !Rest.empty();) {
+        const std::size_t Count = std::min(Rest.size(), Batch);
+        std::array<sockaddr_in, Batch> Addresses;
+        std::array<iovec, Batch> Parts;
+        std::array<mmsghdr, Batch> Messages;
+        for (std::size_t Index = 0; Index < Count; ++Index) {
+            const Datagram& Each = Rest[Index];
+            Addresses[Index] = {AF_INET, ENET_HOST_TO_NET_16(Each.To.port), {Each.To.host}, {}};
+            Parts[Index] = {&Content[Each.First], Each.Size};
+            Messages[Index] = {};
+            Messages[Index].msg_hdr.msg_name = &Addresses[Index];
+            Messages[Index].msg_hdr.msg_namelen = sizeof(sockaddr_in);
+            Messages[Index].msg_hdr.msg_iov = &Parts[Index];
+            Messages[Index].msg_hdr.msg_iovlen = 1;
+        }
+        // A datagram that cannot be sent is lost like any other, and must not keep the later ones back.
+        const int Sent = sendmmsg(Socket, Messages.data(), static_cast<unsigned>(Count), MSG_NOSIGNAL);
+        Rest = Rest.subspan(static_cast<std::size_t>(std::max(Sent, 1)));
+    }
+    Content.clear();
+    Datagrams.clear();
+    LastPeer = nullptr;
+}
+
+bool EnetInbox::Take(const ENetHost& Host, enet_uint8 Channel) {
+    const ByteSpan Whole = std::as_bytes(std::span{Host.receivedData, Host.receivedDataLength});
+    enet_uint16 Header = 0;
+    if (Whole.size() <= sizeof(Header)) return false;
+    std::memcpy(&Header, Whole.data(), sizeof(Header));
+    const unsigned Slot = ENET_NET_TO_HOST_16(Header) & unsigned{ENET_PROTOCOL_MAXIMUM_PEER_ID};
+    if (Slot >= Host.peerCount) return false;
+    const ENetPeer& Peer = Host.peers[Slot];
+    if (Peer.state != ENET_PEER_STATE_CONNECTED || Header != MakeHeader(Slot, Peer.incomingSessionID) ||
+        Peer.address.host != Host.receivedAddress.host || Peer.address.port != Host.receivedAddress.port) {
+        return false;
+    }
+
+    const std::size_t Earlier = Packets.size();
+    std::size_t Position = sizeof(Header);
+    for (ENetProtocolSendUnsequenced Command{}; Position + sizeof(Command) <= Whole.size();) {
+        std::memcpy(&Command, &Whole[Position], sizeof(Command));
+        const std::size_t Size = ENET_NET_TO_HOST_16(Command.dataLength);
+        if (Command.header.command != Unsequenced || Command.header.channelID != Channel || Size > MaxPacketSize) break;
+        Packets.push_back({Slot, Content.size() + Position + sizeof(Command), Size});
+        Position += sizeof(Command) + Size;
+    }
+    if (Position != Whole.size()) {
+        Packets.resize(Earlier);
+        return false;
+    }
+    Content.insert(Content.end(), Whole.data(), Whole.data() + Whole.size());
+    return true;
+}
+
+} // namespace troupe::net
