@@ -290,7 +290,7 @@ TEST_CASE("a message over the limit closes the connection before it has all arri
     Both.Client->SendMessage(Pattern(2, 1000 * Part));
     Both.Run(1s);
     CHECK(Both.Server.Messages == std::vector<Bytes>{Pattern(1, 2000)});
-    CHECK(Both.Client.GetReason().Code == CloseReason::BadData);
+    CHECK(Both.Client.GetReason().Code == CloseReason::OverLimit);
     CHECK_THAT(Both.Client.GetReason().Text, ContainsSubstring("2000 bytes"));
     CHECK(Both.Client->GetUnsentBytes() > 800 * Part);
 }

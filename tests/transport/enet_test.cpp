@@ -130,7 +130,7 @@ TEST_CASE("ENet's handshake is retried quickly, whichever of its datagrams is lo
     CHECK(Seen > 8);
 }
 
-TEST_CASE("an unfinished handshake gives up its slot within seconds, and is never reported") {
+TEST_CASE("an unfinished handshake gives up its slot to the next request, and is never reported") {
     Relayed<Recorder> Both;
     bool Answered = false;
     Both.Between.Keep = [&](bool FromServer, Bytes& /*Datagram*/) {
@@ -143,9 +143,21 @@ TEST_CASE("an unfinished handshake gives up its slot within seconds, and is neve
         Next.Poll();
         return Both.Server.IsConnected();
     };
-    CHECK(Both.RunUntil(IsServed, 12s));
+    CHECK(Both.RunUntil(IsServed, 4s));
     CHECK(Next.IsConnected());
     CHECK(Both.Server.Events.size() == 1);
+}
+
+TEST_CASE("a request from a silent address is answered twice at most") {
+    Relayed<Recorder> Both;
+    int Answers = 0;
+    Both.Between.Pump();
+    Both.Between.Keep = [&](bool FromServer, Bytes& /*Datagram*/) {
+        Answers += FromServer ? 1 : 0;
+        return false;
+    };
+    REQUIRE(Both.RunUntil([&] { return Answers > 0; }));
+    CHECK_FALSE(Both.RunUntil([&] { return Answers > 2; }, 1s));
 }
 
 TEST_CASE("a connection on ENet carries frames and 1 MiB through the loss of 40% of real datagrams") {
@@ -224,6 +236,37 @@ TEST_CASE("ENet's sequenced packets are refused, since they could wait in memory
     }
     REQUIRE(Both.RunUntil([&] { return !Both.Server.Packets.empty(); }));
     CHECK(Both.Server.Packets == std::vector<Bytes>{Pattern(2)});
+}
+
+TEST_CASE("ENet's commands that turn the throttle on, or disconnect, are dropped with their datagram") {
+    Relayed<Recorder> Both;
+    REQUIRE(Both.Connect());
+    const Bytes Command =
+        GENERATE(Octets({11, 255, 0, 9, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0, 32}), Octets({4, 255, 0, 9, 0, 0, 0, 0}));
+    const Bytes Marked = Pattern(1, 100);
+    Both.Between.Keep = [&](bool /*FromServer*/, Bytes& Datagram) {
+        if (!std::ranges::search(Datagram, Marked).empty())
+            Datagram.insert(Datagram.end(), Command.begin(), Command.end());
+        return true;
+    };
+    for (const Bytes& Each : {Marked, Pattern(2)}) {
+        Both.Client->Send(Both.Client.Peer, Each);
+        Both.Client->Flush({});
+    }
+    REQUIRE(Both.RunUntil([&] { return !Both.Server.Packets.empty(); }));
+    CHECK(Both.Server.Packets == std::vector<Bytes>{Pattern(2)});
+}
+
+TEST_CASE("a client with another number of channels is never reported") {
+    Relayed<Recorder> Both;
+    Both.Between.Keep = [](bool FromServer, Bytes& Datagram) {
+        // A request is 52 bytes, and its count of channels ends at the 24th.
+        if (!FromServer && Datagram.size() == 52) Datagram[23] = std::byte{1};
+        if (FromServer && Datagram.size() == 48) Datagram[23] = std::byte{2};
+        return true;
+    };
+    REQUIRE(Both.RunUntil([&] { return Both.Client.IsConnected(); }));
+    CHECK_FALSE(Both.RunUntil([&] { return Both.Server.IsConnected(); }, 300ms));
 }
 
 TEST_CASE("ENet delivers packets across the wrap of its own counter") {

@@ -36,6 +36,7 @@ constexpr enet_uint32 PeerTimeout = 600'000;
 constexpr enet_uint32 HalfOpenTimeout = 5'000;
 constexpr enet_uint32 HandshakeRetry = 150;
 constexpr enet_uint32 SlowestRetry = 1'000;
+constexpr enet_uint16 AnswersPerRequest = 2;
 
 struct HostDeleter {
     void operator()(ENetHost* Host) const {
@@ -63,29 +64,72 @@ std::size_t SizeOfCommand(std::span<const enet_uint8> Rest) {
     }
 }
 
+bool IsHalfOpen(const ENetPeer& Peer) { return Peer.state == ENET_PEER_STATE_ACKNOWLEDGING_CONNECT; }
+
+/// An unfinished handshake has been heard from, so it may be answered again.
+void RenewAnswers(ENetPeer& Peer) {
+    if (enet_list_empty(&Peer.sentReliableCommands)) return;
+    static_cast<ENetOutgoingCommand*>(enet_list_front(&Peer.sentReliableCommands))->sendAttempts = 1;
+}
+
+/// On a full host a request takes the slot of an unfinished handshake: the quietest, of its own machine if any.
+void PrepareForRequest(ENetHost& Host) {
+    const ENetAddress& From = Host.receivedAddress;
+    const auto Rank = [&](const ENetPeer& Peer) {
+        return std::pair{Peer.address.host == From.host, Host.serviceTime - Peer.lastSendTime};
+    };
+    bool IsFull = true;
+    ENetPeer* Weakest = nullptr;
+    for (ENetPeer& Each : std::span{Host.peers, Host.peerCount}) {
+        IsFull = IsFull && Each.state != ENET_PEER_STATE_DISCONNECTED;
+        if (Each.state == ENET_PEER_STATE_DISCONNECTED) continue;
+        if (Each.address.host == From.host && Each.address.port == From.port) {
+            if (IsHalfOpen(Each)) RenewAnswers(Each);
+            return;
+        }
+        if (IsHalfOpen(Each) && (!Weakest || Rank(Each) > Rank(*Weakest))) Weakest = &Each;
+    }
+    if (IsFull && Weakest) enet_peer_reset(Weakest);
+}
+
+void MindHandshakes(ENetHost& Host, std::span<const enet_uint8> Datagram, enet_uint8 FirstCommand) {
+    const std::size_t Slot = ((unsigned{Datagram[0]} << 8U) | Datagram[1]) & ENET_PROTOCOL_MAXIMUM_PEER_ID;
+    if (Slot == ENET_PROTOCOL_MAXIMUM_PEER_ID) {
+        if ((FirstCommand & ENET_PROTOCOL_COMMAND_MASK) == ENET_PROTOCOL_COMMAND_CONNECT) PrepareForRequest(Host);
+    } else if (Slot < Host.peerCount && IsHalfOpen(Host.peers[Slot])) {
+        const ENetAddress& Known = Host.peers[Slot].address;
+        if (Known.host == Host.receivedAddress.host && Known.port == Host.receivedAddress.port)
+            RenewAnswers(Host.peers[Slot]);
+    }
+}
+
 /// Returns 1 to discard a datagram. Sequenced and fragmented packets wait inside ENet, beyond the reach of its size
 /// limits, so a peer could fill the memory with them.
 int ENET_CALLBACK ScreenDatagram(ENetHost* Host, ENetEvent* /*Event*/) {
     const std::span<const enet_uint8> Datagram{Host->receivedData, Host->receivedDataLength};
     if (Datagram.empty() || Host->receivedAddress.port == 0) return 1;
     const bool HasTime = ((unsigned{Datagram.front()} << 8U) & ENET_PROTOCOL_HEADER_FLAG_SENT_TIME) != 0;
-    std::size_t Position = HasTime ? sizeof(ENetProtocolHeader) : offsetof(ENetProtocolHeader, sentTime);
+    const std::size_t First = HasTime ? sizeof(ENetProtocolHeader) : offsetof(ENetProtocolHeader, sentTime);
+    std::size_t Position = First;
     while (Position < Datagram.size()) {
         const std::size_t Size = SizeOfCommand(Datagram.subspan(Position));
         if (Size == 0) return 1;
         Position += Size;
     }
-    return Position == Datagram.size() ? 0 : 1;
+    if (Position != Datagram.size() || Position == First) return 1;
+    MindHandshakes(*Host, Datagram, Datagram[First]);
+    return 0;
 }
 
 /// ENet doubles its wait after every loss, which makes a handshake on a bad link take longer than anyone waits.
 void LimitBackOff(ENetPeer& Peer) {
     if (enet_list_empty(&Peer.sentReliableCommands)) return;
-    if (Peer.state == ENET_PEER_STATE_ACKNOWLEDGING_CONNECT)
-        enet_peer_timeout(&Peer, 0, HalfOpenTimeout, HalfOpenTimeout);
-    const enet_uint32 Limit = Peer.state == ENET_PEER_STATE_CONNECTED ? SlowestRetry : HandshakeRetry;
+    if (IsHalfOpen(Peer)) enet_peer_timeout(&Peer, 0, HalfOpenTimeout, HalfOpenTimeout);
+    const bool IsSettled = Peer.state == ENET_PEER_STATE_CONNECTED && Peer.lastReceiveTime != 0;
     auto* Oldest = static_cast<ENetOutgoingCommand*>(enet_list_front(&Peer.sentReliableCommands));
-    Oldest->roundTripTimeout = std::min(Oldest->roundTripTimeout, Limit);
+    Oldest->roundTripTimeout = std::min(Oldest->roundTripTimeout, IsSettled ? SlowestRetry : HandshakeRetry);
+    // The request's address may be forged, and a server must not flood whoever has it.
+    if (IsHalfOpen(Peer) && Oldest->sendAttempts >= AnswersPerRequest) Oldest->roundTripTimeout = HalfOpenTimeout;
     Peer.nextTimeout = Oldest->sentTime + Oldest->roundTripTimeout;
 }
 
@@ -240,6 +284,8 @@ private:
         // To ENet a client is a host like any other, which a stranger can join once its slot is free.
         if (Peer.channelCount != ChannelCount || (!Listens && Adopted != 0)) return Forget(Peer);
         Configure(Peer);
+        // It is repeated until the server, which answers only when spoken to, has finished its side too.
+        if (!Listens) enet_peer_ping(&Peer);
         const PeerId Id{(++Adopted * Ids.size()) + Peer.incomingPeerID};
         Ids[Peer.incomingPeerID] = Id;
         Receive({Kind::Connected, Id, {}});
