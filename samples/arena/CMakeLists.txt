@@ -5,6 +5,10 @@ troupe_set_options(arena_game)
 
 add_executable(arena main.cpp)
 target_link_libraries(arena PRIVATE arena_game)
+if(TARGET troupe::hosting)
+    target_link_libraries(arena PRIVATE troupe::hosting)
+    target_compile_definitions(arena PRIVATE ARENA_HOSTED)
+endif()
 troupe_set_options(arena)
 add_dependencies(troupe_samples arena)
 

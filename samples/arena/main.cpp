@@ -5,4 +5,12 @@
 
 #include "arena.h"
 
-int main(int Argc, char** Argv) { return troupe::Run(arena::MakeArena(), Argc, Argv); }
+#include <troupe/hosting.h>
+
+int main(int Argc, char** Argv) {
+#ifdef ARENA_HOSTED
+    return troupe::RunHosted(arena::MakeArena(), Argc, Argv);
+#else
+    return troupe::Run(arena::MakeArena(), Argc, Argv);
+#endif
+}

@@ -56,19 +56,23 @@ void Scratch::Write(const std::string& Name, const std::string& Text) const {
     std::ofstream{Path / Name} << Text;
 }
 
-Lobby::Lobby(const Words& Arguments) {
+Lobby::Lobby(const Words& Arguments, const std::string& Program, Words Variables) {
     // The time limit ends it even if the test is killed. A later --for replaces it.
-    Words Line{TROUPE_BIN_DIR "/lobby", "--for", "120"};
+    Words Line{TROUPE_BIN_DIR "/" + Program, "--for", "120"};
     Line.insert(Line.end(), Arguments.begin(), Arguments.end());
     std::vector<char*> Pointers(Line.size() + 1);
     std::ranges::transform(Line, Pointers.begin(), [](std::string& Each) { return Each.data(); });
+    std::vector<char*> Environment;
+    for (std::string& Each : Variables) Environment.push_back(Each.data());
+    for (char** Each = environ; *Each; ++Each) Environment.push_back(*Each);
+    Environment.push_back(nullptr);
 
     posix_spawn_file_actions_t Actions;
     posix_spawn_file_actions_init(&Actions);
     posix_spawn_file_actions_addchdir_np(&Actions, Folder.GetPath().c_str());
     posix_spawn_file_actions_addopen(&Actions, STDOUT_FILENO, "stdout", O_WRONLY | O_CREAT, 0600);
     posix_spawn_file_actions_addopen(&Actions, STDERR_FILENO, "stderr", O_WRONLY | O_CREAT, 0600);
-    const int Error = posix_spawn(&Id, Line.front().c_str(), &Actions, nullptr, Pointers.data(), environ);
+    const int Error = posix_spawn(&Id, Line.front().c_str(), &Actions, nullptr, Pointers.data(), Environment.data());
     posix_spawn_file_actions_destroy(&Actions);
     REQUIRE(Error == 0);
 }

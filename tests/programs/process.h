@@ -39,7 +39,8 @@ private:
 /// A real `lobby` process, which runs in an empty folder of its own and is killed with this object.
 class Lobby {
 public:
-    explicit Lobby(const Words& Arguments);
+    /// Another program may take its place. `Variables` are as `NAME=VALUE`, and hide the test's own.
+    explicit Lobby(const Words& Arguments, const std::string& Program = "lobby", Words Variables = {});
     ~Lobby();
     Lobby(const Lobby&) = delete;
     Lobby& operator=(const Lobby&) = delete;

@@ -115,7 +115,14 @@ std::optional<Failure> ClientSession::FindFailure() const {
                        fmt::format("No server answers at {}: check the address, and that it is running.", Address())};
     }
     const std::optional<net::CloseReason>& Reason = Link->GetCloseReason();
-    if (!Reason) return std::nullopt;
+    if (!Reason) {
+        // An honest server has given up long before.
+        if (Progress != ConnectionState::Connecting || Instance.Now < Deadline + (2 * Instance.Settings.LoginTimeout)) {
+            return std::nullopt;
+        }
+        return Failure{NetworkFailure::LoginRefused,
+                       fmt::format("The server at {} never finished the login.", Address())};
+    }
     const NetworkFailure Cause = ToFailure(*Reason);
     if (Cause != NetworkFailure::ConnectionLost) return Failure{Cause, RemoveControls(Reason->Text + LocalCause)};
     return Failure{Cause, fmt::format("Lost the connection to {}: the server stopped answering.", Address())};

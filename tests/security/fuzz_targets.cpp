@@ -1,0 +1,292 @@
+#include "security/fuzz_targets.h"
+
+#include "base/text.h"
+#include "login/tokens.h"
+#include "maps/map.h"
+#include "security/rig.h"
+#include "wire/frame_lane.h"
+#include "wire/key_exchange.h"
+#include "wire/message_lane.h"
+
+#include <cstdlib>
+
+namespace troupe::fort {
+namespace {
+
+using net::Bytes;
+using net::BytesOf;
+using net::ByteSpan;
+using Seeds = std::vector<Bytes>;
+
+void Insist(bool Holds) {
+    if (!Holds) std::abort();
+}
+
+Bytes Copy(ByteSpan Any) { return {Any.begin(), Any.end()}; }
+std::string_view TextOf(ByteSpan Any) { return {reinterpret_cast<const char*>(Any.data()), Any.size()}; }
+
+/// In clear, since a fuzzer cannot forge a tag. The limits are ones that it can reach.
+const Game& GetGame() {
+    static const Game Shared = [] {
+        Game Made = MakeGame();
+        Made.Settings.Encryption = false;
+        Made.Settings.Limits = {.StringBytes = 3000, .Elements = 200, .Nesting = 4, .Objects = 200};
+        return Made;
+    }();
+    return Shared;
+}
+
+// Scripts: what a puppet sends, as steps with a mark between them, so that an inserted byte spoils only its own step.
+
+enum class Step : std::uint8_t { Frame, Message, Packet, Wait };
+constexpr std::array Mark{std::byte{0xF7}, std::byte{0x5A}, std::byte{0xC3}};
+constexpr int MaxSteps = 64;
+
+void AddStep(Bytes& Script, Step What, ByteSpan Content) {
+    Script.push_back(static_cast<std::byte>(What));
+    for (const ByteSpan Part : {Content, ByteSpan{Mark}}) Script.insert(Script.end(), Part.begin(), Part.end());
+}
+
+bool Perform(Rig& Scene, const Puppet& Sender, ByteSpan Script) {
+    for (int Count = 0; !Script.empty() && Count < MaxSteps && !Sender.Link->GetCloseReason(); ++Count) {
+        const auto What = static_cast<Step>(std::to_integer<int>(Script.front()) % 4);
+        const auto End = std::ranges::search(Script.subspan(1), Mark);
+        const ByteSpan Content{Script.begin() + 1, End.begin()};
+        Script = {End.end(), Script.end()};
+        if (What == Step::Frame) Sender.Link->SendFrame(Content);
+        if (What == Step::Message) Sender.Link->SendMessage(Copy(Content));
+        if (What == Step::Packet) Sender.Wire->Send(Sender.Peer, Content);
+        Scene.Step(What == Step::Wait ? 4 : 1);
+    }
+    Scene.Step(2);
+    return !Sender.Link->GetCloseReason();
+}
+
+/// What one side of a real connection sent.
+struct Recording {
+    void Add(ByteSpan Datagram) {
+        const net::Packet Read = net::ReadPacket(Datagram).value();
+        if (Read.Kind == net::PacketKind::Frame || Read.Kind == net::PacketKind::FramePart) {
+            if (const auto Frame = Frames.Accept(Read)) AddStep(Script, Step::Frame, *Frame);
+        } else if (Read.Kind == net::PacketKind::Chunk || Read.Kind == net::PacketKind::LastChunk) {
+            Chunks.Accept(Read);
+            while (const auto Message = Chunks.TakeMessage(SIZE_MAX).value()) {
+                AddStep(Script, Step::Message, *Message);
+                Messages.push_back(*Message);
+            }
+        }
+    }
+
+    net::FrameReceiver Frames;
+    net::MessageReceiver Chunks;
+    Bytes Script;
+    Seeds Messages;
+};
+
+/// A server on which one honest player is already, so that every run gives the next the same ids.
+GameInstance& HostWithBystander(Rig& Scene) {
+    Scene.Host();
+    GameInstance& Bystander = Scene.Join();
+    Scene.Step(4);
+    return Bystander;
+}
+
+using Act = void (*)(Hero& Own, GameInstance& Server);
+constexpr std::array<Act, 7> Acts{
+    [](Hero& Own, GameInstance&) { Own.Walk(), Own.Lean(0.5F), Own.Pose(Stance::Prone); },
+    [](Hero& Own, GameInstance&) { Own.Say(Own.Motto->empty() ? "héllo" : *Own.Motto + "!"); },
+    [](Hero& Own, GameInstance&) { Own.Plan({{"go", 2, Stance::Crouched, glm::vec3{1, 2, 3}, {4, 5}}, {}}); },
+    [](Hero& Own, GameInstance&) { Own.Point(&Own, Own.GetWorld()->FindActor<Crate>()); },
+    [](Hero& Own, GameInstance&) {
+        Own.Loot();
+        if (!Own.Bag.IsEmpty()) Own.Bag[0]->Use();
+    },
+    [](Hero&, GameInstance& Server) {
+        Hero& Real = LastHero(Server);
+        Crate* Box = Server.GetWorld()->SpawnActor<Crate>();
+        Item* Inner = Real.NewSubobject<Item>()->NewSubobject<Item>();
+        Real.AddComponent<SceneComponent>()->AttachToComponent(Box->GetRootComponent());
+        Box->SetOwner(&Real);
+        if (!Real.Bag.IsEmpty()) Real.Bag[0]->MoveTo(*Box);
+        Real.Bag.Add(Inner);
+        if (auto* Old = Cast<Crate>(Real.Target.Get())) Old->TearOff();
+        Real.Target = Box;
+    },
+    [](Hero& Own, GameInstance& Server) {
+        if (Server.GetWorld()->GetMapName() != "Yard") return;
+        Own.Say(std::string(2500, 'x'));
+        Require(Server.ServerTravel("Keep"));
+    }};
+
+/// Plays one act a few times with a real client.
+Recording Record(Direction Way, Act Play, bool WithLogin) {
+    Recording Made;
+    Rig Scene{GetGame()};
+    HostWithBystander(Scene);
+    const GameInstance& Client = Scene.Join("?Name=Red", [&Made, Way](Direction Going, ByteSpan Packet) {
+        if (Going == Way) Made.Add(Packet);
+    });
+    Scene.Step(6);
+    if (!WithLogin) Made.Script.clear();
+    for (int Round = 0; Round < 4; ++Round) {
+        if (Hero* Own = OwnHero(Client)) Play(*Own, *Scene.Server);
+        Scene.Step(2);
+    }
+    return Made;
+}
+
+template <Direction Way, bool WithLogin>
+Seeds RecordScripts() {
+    Seeds Scripts;
+    for (const Act Each : Acts) {
+        Bytes Script = Record(Way, Each, WithLogin).Script;
+        if (!Script.empty()) Scripts.push_back(std::move(Script));
+    }
+    return Scripts;
+}
+
+template <bool LoggedIn>
+bool RunAgainstServer(ByteSpan Script) {
+    Rig Scene{GetGame()};
+    const GameInstance& Bystander = HostWithBystander(Scene);
+    Puppet& Client = LoggedIn ? Scene.LogIn() : Scene.Connect();
+    Scene.Step();
+    const bool Taken = Perform(Scene, Client, Script);
+    Insist(OwnHero(Bystander) && OwnHero(Bystander)->Steps == 0);
+    return Taken && Scene.Server->GetWorld()->GetActors<Hero>().size() == 2;
+}
+
+bool RunAgainstClient(ByteSpan Script) {
+    Rig Scene{GetGame()};
+    const Puppet& Server = Scene.Impersonate();
+    const GameInstance& Client = Scene.Join();
+    Scene.Step(2);
+    const bool Taken = Perform(Scene, Server, Script);
+    // As a game would, it looks at all that it was given.
+    for (const Actor* Each : Client.GetWorld() ? Client.GetWorld()->GetActors() : std::vector<Actor*>{}) {
+        static_cast<void>(std::pair{Each->GetActorLocation(), Each->IsLocallyOwned()});
+    }
+    return Taken && OwnHero(Client);
+}
+
+bool RunPackets(ByteSpan Script) {
+    Rig Scene{GetGame()};
+    const Puppet& Server = Scene.Impersonate();
+    Puppet& Client = Scene.Connect();
+    Scene.Step();
+    Client.IsDeaf = true;
+    Server.Link->SendMessage(Bytes(5000));
+    Server.Link->SendFrame(Bytes(3000));
+    return Perform(Scene, Client, Script) && !Server.Link->GetCloseReason();
+}
+
+Seeds MakePackets() {
+    Seeds Scripts;
+    const Bytes Full(net::MaxPayloadSize);
+    const net::Acknowledgements Acks{net::FrameAck{1, 0}, net::ChunkAck{2, {std::byte{2}}}};
+    for (const auto& [First, Last] : {std::pair{net::PacketKind::FramePart, net::PacketKind::FramePart},
+                                      std::pair{net::PacketKind::Chunk, net::PacketKind::Frame}}) {
+        net::PacketBuffer Buffer;
+        Bytes& Script = Scripts.emplace_back();
+        AddStep(Script, Step::Wait, {});
+        AddStep(Script, Step::Packet, net::WritePacket({First, 2, 0, 1, 0, Full, {}}, Buffer));
+        AddStep(Script, Step::Packet, net::WritePacket({Last, 2, 1, 1, 0, BytesOf("end"), Acks}, Buffer));
+    }
+    return Scripts;
+}
+
+// Single parsers
+
+/// As an offer, as an answer, and as a sealed packet, which it can never be.
+bool RunKeys(ByteSpan Input) {
+    static const auto Identity = std::make_shared<const net::SigningKey>(net::SigningKey::Generate());
+    net::KeyExchange Server{Identity};
+    Insist(!net::KeyExchange{std::optional{Identity->GetPublic()}}.Receive(Input));
+    net::PacketBuffer Buffer;
+    Insist(!net::Cipher{{}, {}}.Open(Input, Buffer));
+    if (!Server.Receive(Input)) return false;
+    Insist(Server.TakeGreeting({}).size() <= Input.size());
+    return true;
+}
+
+Seeds MakeOffers() { return {Copy(net::KeyExchange{std::nullopt}.TakeGreeting({}))}; }
+
+bool RunHandshake(ByteSpan Input) {
+    const std::optional<detail::HandshakeMessage> Read = detail::Decode(Input);
+    if (!Read) return false;
+    const Bytes Written = detail::Encode(*Read);
+    Insist(detail::Encode(detail::Decode(Written).value()) == Written);
+    return true;
+}
+
+Seeds RecordHandshakes() {
+    Seeds All = Record(Direction::ToServer, Acts[0], true).Messages;
+    for (Bytes& Each : Record(Direction::ToClient, Acts[0], true).Messages) All.push_back(std::move(Each));
+    std::erase_if(All, detail::IsBulk);
+    return All;
+}
+
+bool RunToken(ByteSpan Input) {
+    static const net::PublicKey Key = net::SigningKey::Generate().GetPublic();
+    Insist(!detail::TokenGate{Key, Key, ""}.Admit(TextOf(Input), {}));
+    const std::optional<detail::ParsedToken> Read = detail::ParseToken(TextOf(Input));
+    Insist(!Read || detail::IsValidUtf8(Read->PlayerId));
+    return Read || net::SigningKey::Parse(TextOf(Input), "");
+}
+
+Seeds MakeTokens() {
+    const KeyPair Keys = MakeKeyPair();
+    return {Copy(BytesOf(JoinToken{"Zoë", "eu-1", Keys.Public}.Sign(Keys.Secret).value())), Copy(BytesOf(Keys.Secret))};
+}
+
+bool RunUrl(ByteSpan Input) {
+    const Url Read{TextOf(Input)};
+    const Url Again{Read.ToString()};
+    Insist(Again.Target == Read.Target && Again.Portal == Read.Portal && Again.GetOptions() == Read.GetOptions());
+    return Read.GetIntOption("MaxPlayers", 0) && Read.GetFlag("listen");
+}
+
+Seeds MakeUrls() { return {Copy(BytesOf("Yard?MaxPlayers=8?listen?Name=Zoë%3F%25#North"))}; }
+
+bool RunMap(ByteSpan Input) {
+    const Result<detail::Map> Read = detail::ParseMap("Fuzz", TextOf(Input), "fuzz.toml", GetGame().GetClasses());
+    if (!Read) return false;
+    Game Played = GetGame();
+    Played.AddMap("Fuzz", std::string{TextOf(Input)});
+    const GameInstancePtr Alone = Played.CreateInstance().value();
+    const bool Loaded = Alone->LoadMap("Fuzz").has_value();
+    Alone->Tick(Seconds{0.1});
+    return Loaded;
+}
+
+Seeds MakeMaps() {
+    return {Copy(BytesOf(YardMap)), Copy(BytesOf(R"([[Actors]]
+Class = "Hero"
+Name = "A"
+Location = [1, 2, 3.5]
+Properties = {Target = "B", Scores = {a = 1}}
+
+[[Actors]]
+Class = "Crate"
+Name = "B"
+Properties = {Owner = "A", Label = {Place = [1, 2, 3], Posture = 5}}
+)"))};
+}
+
+constexpr std::array Targets{
+    FuzzTarget{"keys", RunKeys, MakeOffers},
+    FuzzTarget{"packets", RunPackets, MakePackets},
+    FuzzTarget{"handshake", RunHandshake, RecordHandshakes},
+    FuzzTarget{"token", RunToken, MakeTokens},
+    FuzzTarget{"url", RunUrl, MakeUrls},
+    FuzzTarget{"map", RunMap, MakeMaps},
+    FuzzTarget{"login", RunAgainstServer<false>, RecordScripts<Direction::ToServer, true>},
+    FuzzTarget{"calls", RunAgainstServer<true>, RecordScripts<Direction::ToServer, false>},
+    FuzzTarget{"frames", RunAgainstClient, RecordScripts<Direction::ToClient, true>},
+};
+
+} // namespace
+
+std::span<const FuzzTarget> GetFuzzTargets() { return Targets; }
+
+} // namespace troupe::fort
