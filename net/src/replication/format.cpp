@@ -4,6 +4,11 @@ namespace troupe::net {
 
 using detail::StateOf;
 
+namespace {
+/// Twice the most that may be queued. A call takes twenty times more room in memory than it can on the wire.
+constexpr std::size_t MaxCallsAtOnce = std::size_t{1} << 18U;
+} // namespace
+
 void Header::Write(BitWriter& Out, ObjectId Host) const {
     Out.Write(static_cast<std::uint64_t>(What), 2);
     if (What == Kind::Actor || What == Kind::Dynamic) Out.WriteNumber(ClassIndex, 4);
@@ -94,6 +99,7 @@ std::vector<WireCall> ReadCalls(BitReader& In) {
     std::vector<WireCall> Calls;
     std::uint64_t Previous = 0;
     while (In.ReadBool()) {
+        if (Calls.size() == MaxCallsAtOnce) In.Fail();
         WireCall& Call = Calls.emplace_back();
         if (const std::uint64_t Step = In.ReadNumber(1)) Call.Sequence = Previous += Step;
         Call.Target = ObjectId{In.ReadNumber(IdOrder)};

@@ -24,9 +24,14 @@ struct CloseCode {
     static constexpr std::uint8_t NextFree = CloseReason::FirstGameCode + 2;
 };
 
-/// A peer that leaves more reliable calls than this unacknowledged cannot keep up, and is closed.
-inline constexpr std::size_t MaxQueuedCalls = 16384;
-inline constexpr std::size_t MaxQueuedCallBytes = std::size_t{16} << 20U;
+/// Unreliable calls beyond this many in one tick are dropped.
+inline constexpr std::size_t MaxUnreliableCalls = 16384;
+
+/// The limit that this many unacknowledged reliable calls exceed, or null. Their peer cannot keep up, and is closed.
+inline const char* FindExceededQueueLimit(const NetLimits& Limits, std::size_t Calls, std::size_t Bits) {
+    if (Calls > static_cast<std::size_t>(Limits.QueuedCalls)) return "Limits.QueuedCalls";
+    return Bits / 8 > static_cast<std::size_t>(Limits.QueuedCallBytes) ? "Limits.QueuedCallBytes" : nullptr;
+}
 
 /// Counts a server's maps, so that no frame outlives a travel. It wraps.
 enum class Epoch : std::uint8_t {};

@@ -19,7 +19,7 @@ void NetLimits::Describe(StructFields<NetLimits>& Fields) {
         .Add("Objects", &NetLimits::Objects, Positive)
         .Add("ClientCallsPerSecond", &NetLimits::ClientCallsPerSecond, Positive)
         .Add("ClientBytesPerSecond", &NetLimits::ClientBytesPerSecond, Message)
-        .Add("QueuedCalls", &NetLimits::QueuedCalls, Positive)
+        .Add("QueuedCalls", &NetLimits::QueuedCalls, rep::Range{1, 1 << 17})
         .Add("QueuedCallBytes", &NetLimits::QueuedCallBytes, Positive)
         .Add("AckTimeout", &NetLimits::AckTimeout, rep::Range{2, Wait.Max})
         .Add("ConnectionsPerAddress", &NetLimits::ConnectionsPerAddress, Positive)

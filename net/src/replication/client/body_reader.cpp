@@ -60,7 +60,7 @@ bool BodyReader::Read(BitReader& In, TickNumber InTick, std::vector<ReceivedCall
     while (In.ReadBool()) {
         if (!ReadRemains(In, std::span{Calls}.subspan(Earlier))) return false;
     }
-    return In.IsOk();
+    return In.IsOk() && !Link.GetCloseReason();
 }
 
 void BodyReader::ReadUpdates(BitReader& In) {
@@ -172,6 +172,8 @@ BodyReader::Record BodyReader::ReadJoinedRecord(BitReader& In, ObjectId Host) {
 
 BodyReader::Record BodyReader::ReadRecord(RecordInput& Input, ObjectId Host) {
     BitReader& In = Input.Shape;
+    RecordWeight = 0;
+    Weigh(In, 0);
     Record Read{Host, In.ReadBool(), {}};
     Read.Objects.emplace_back().Id = Host;
     std::optional<Identity> Own;
@@ -186,6 +188,7 @@ BodyReader::Record BodyReader::ReadRecord(RecordInput& Input, ObjectId Host) {
         Id = Offset(Id, In.ReadSigned());
         ObjectUpdate& Update = Id == Host ? Read.Objects.front() : Read.Objects.emplace_back();
         Update.Id = Id;
+        Weigh(In, sizeof(Mirror));
         const ClassLayout* Layout = Id == Host ? Own->Layout : nullptr;
         if (!In.ReadBool()) {
             const Mirror* Known = Mirrors.Find(Id);
@@ -251,6 +254,7 @@ void BodyReader::ReadCells(RecordInput& Input, ObjectId Host, const ClassLayout&
 
         CellUpdate& Update = Into.Cells.emplace_back();
         Update.Key = Key;
+        Weigh(In, sizeof(CellUpdate));
         if (Field.Member->NotifyAlways) Update.Stamp = Input.Payload.ReadNumber(TickOrder);
         if (!In.ReadBool()) continue;
         if (Field.Stepped && In.ReadBool()) {
@@ -296,9 +300,23 @@ MirrorCell BodyReader::ReadValue(BitReader& In, ObjectId Host, const FieldLayout
     BitReader Start = In;
     TargetCollector References{Host, Read.Targets};
     if (Field.IsCollection() && !Field.ValueType->SortedByKey) ReadRank(In, Key.Element);
-    ValueCodec{Layouts.GetClasses(), &References}.Read(In, Described, Somewhere.get(), Field.Bounds);
+    ValueAllowance Allowance{Link.GetLimits()};
+    ValueCodec{Layouts.GetClasses(), &References, &Allowance}.Read(In, Described, Somewhere.get(), Field.Bounds);
+    if (Allowance.Exceeded) Exceed(In, Allowance.Exceeded);
     if (In.IsOk()) Read.Value = Bits::Take(Start, In.GetPosition() - Start.GetPosition());
     return Read;
+}
+
+void BodyReader::Weigh(BitReader& In, std::size_t More) {
+    constexpr std::size_t BytesPerObject = 2048;
+    RecordWeight += More;
+    if ((Mirrors.GetWeight() + RecordWeight) / BytesPerObject >= static_cast<std::size_t>(Link.GetLimits().Objects))
+        Exceed(In, "Objects");
+}
+
+void BodyReader::Exceed(BitReader& In, const char* Limit) {
+    In.Fail();
+    Link.Close(CloseReason::Exceeded("the server sent more state than this client takes", Limit));
 }
 
 void BodyReader::Apply(Record& Read) {
@@ -346,6 +364,9 @@ Mirror& BodyReader::Apply(ObjectUpdate& Update, ObjectId Host) {
             EnsureTrail(*Old, Field).Add(Tick, Field.CountSteps(Each.Value->Value));
         MirrorCell* Stored = Mirrors.SetCell(Target, Each.Key, std::move(Each.Value));
         if (Stored && !Old) Stored->Since = Tick;
+    }
+    if (Target.Cells.size() > static_cast<std::size_t>(Link.GetLimits().Elements) + Target.Layout->Fields.size()) {
+        Link.Close(CloseReason::Exceeded("the server sent too long a collection", "Elements"));
     }
     return Target;
 }

@@ -14,8 +14,8 @@ struct ReceivedCall : WireCall {
 /// Reads and checks the body of a frame or a bulk into the mirrors. It touches no live object.
 class BodyReader {
 public:
-    BodyReader(const Schema& InLayouts, ObjectId InFirstId, MirrorTable& InMirrors)
-        : Layouts{InLayouts}, FirstId{InFirstId}, Mirrors{InMirrors} {}
+    BodyReader(const Schema& InLayouts, ObjectId InFirstId, MirrorTable& InMirrors, Connection& InLink)
+        : Layouts{InLayouts}, FirstId{InFirstId}, Mirrors{InMirrors}, Link{InLink} {}
 
     /// Adds the calls that have not yet run to `Calls`. False if the body is malformed.
     bool Read(BitReader& In, TickNumber InTick, std::vector<ReceivedCall>& Calls);
@@ -75,12 +75,18 @@ private:
     MirrorCell ReadText(RecordInput& Input, ObjectId Host, const FieldLayout& Field, const CellKey& Key);
     MirrorCell ReadValue(BitReader& In, ObjectId Host, const FieldLayout& Field, const CellKey& Key);
 
+    /// Fails `In` and closes the connection if the state, with `More` bytes, is beyond its limit.
+    void Weigh(BitReader& In, std::size_t More);
+    void Exceed(BitReader& In, const char* Limit);
+
     void Apply(Record& Read);
     Mirror& Apply(ObjectUpdate& Update, ObjectId Host);
 
     const Schema& Layouts;
     ObjectId FirstId;
     MirrorTable& Mirrors;
+    Connection& Link;
+    std::size_t RecordWeight = 0; ///< Of the record that is being read.
     TickNumber Tick = 0;
     std::uint64_t LastCall = 0;
     BitWriter Restored;

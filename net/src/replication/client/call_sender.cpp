@@ -10,11 +10,12 @@ constexpr std::size_t FrameRoom = ((2 * Connection::FramePartSize) - 8) * 8;
 } // namespace
 
 void CallSender::Add(ObjectId Target, const detail::MemberInfo& Rpc, Bits Arguments) {
-    if (Link.GetCloseReason() || (!Rpc.Reliable && Calls.size() >= MaxQueuedCalls)) return;
+    if (Link.GetCloseReason() || (!Rpc.Reliable && Calls.size() >= MaxUnreliableCalls)) return;
     if (Rpc.Reliable) ReliableBits += Arguments.GetLength();
     Calls.push_back({Rpc.Reliable ? ++LastSequence : 0, Target, Rpc.Index, std::move(Arguments)});
-    if (LastSequence - Acknowledged > MaxQueuedCalls || ReliableBits / 8 > MaxQueuedCallBytes) {
-        Link.Close({CloseCode::TooSlow, "the link could not keep up with the client's reliable calls"});
+    if (const char* Limit = FindExceededQueueLimit(Link.GetLimits(), LastSequence - Acknowledged, ReliableBits)) {
+        Link.Close({CloseCode::TooSlow,
+                    fmt::format("the link could not keep up with the client's reliable calls ({})", Limit)});
     }
 }
 

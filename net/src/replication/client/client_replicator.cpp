@@ -17,7 +17,7 @@ public:
     Implementation(World& InHome, std::shared_ptr<const Map> Loaded, ObjectId InFirstId, Epoch InCurrent,
                    Connection& InLink, FrameHooks InHooks)
         : Home{InHome}, Layouts{Home.GetClasses(), std::move(Loaded)}, FirstId{InFirstId}, Current{InCurrent},
-          Link{InLink}, Hooks{std::move(InHooks)}, Reader{Layouts, FirstId, Mirrors}, Sender{Link, Current} {
+          Link{InLink}, Hooks{std::move(InHooks)}, Reader{Layouts, FirstId, Mirrors, Link}, Sender{Link, Current} {
         StateOf(Home).Sink = this;
     }
     ~Implementation() override { StateOf(Home).Sink = nullptr; }
@@ -67,6 +67,10 @@ public:
         }
         const TickNumber Tick = In.ReadNumber(TickOrder);
         Bulks.push_back({Tick, Bits::Take(In, In.GetRemaining())});
+        WaitingBytes += Bulks.back().GetWeight();
+        if (WaitingBytes > static_cast<std::size_t>(Link.GetLimits().ServerMessageBytes)) {
+            return Link.Close(CloseReason::Exceeded("too much state waits for a frame", "ServerMessageBytes"));
+        }
         if (!FrameTick || Bulks.front().Tick > *FrameTick) return;
         std::vector<ReceivedCall> Calls;
         if (!ReadBulksUpTo(*FrameTick, Calls)) return CloseAsMalformed();
@@ -91,18 +95,21 @@ private:
     struct Bulk {
         TickNumber Tick = 0;
         Bits Body;
+
+        std::size_t GetWeight() const { return sizeof(Bulk) + (Body.GetLength() / 8); }
     };
 
     bool ReadBulksUpTo(TickNumber Tick, std::vector<ReceivedCall>& Calls) {
         for (; !Bulks.empty() && Bulks.front().Tick <= Tick; Bulks.pop_front()) {
             BitReader In = Bulks.front().Body.Open();
             if (!Reader.Read(In, Bulks.front().Tick, Calls)) return false;
+            WaitingBytes -= Bulks.front().GetWeight();
         }
         return true;
     }
 
     void Apply(std::span<const ReceivedCall> Calls) {
-        FrameApplier Applier{Layouts, Home, FirstId, Mirrors};
+        FrameApplier Applier{Layouts, Home, FirstId, Mirrors, Link};
         if (!Applier.StoreState() || !Applier.RunCallbacks(Hooks, Calls)) CloseAsMalformed();
     }
 
@@ -119,6 +126,7 @@ private:
     CallSender Sender;
     std::optional<TickNumber> FrameTick;
     std::deque<Bulk> Bulks;
+    std::size_t WaitingBytes = 0;
 };
 
 ClientReplicator::ClientReplicator(World& Home, std::shared_ptr<const Map> Loaded, ObjectId FirstId, Epoch Current,

@@ -2,8 +2,11 @@
 
 #include "objects/object_tree.h"
 #include "replication/client/value_store.h"
+#include "replication/peer_calls.h"
+#include "world/world_state.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace troupe::net {
 
@@ -11,7 +14,14 @@ using namespace detail;
 
 namespace {
 
-constexpr std::size_t MaxNesting = 256;
+/// The most that Limits.Nesting may be.
+constexpr std::size_t MaxNesting = 1000;
+
+int MeasureHeight(const Object& Top) {
+    int Below = 0;
+    for (const auto& Child : StateOf(Top).Children) Below = std::max(Below, MeasureHeight(*Child));
+    return Below + 1;
+}
 
 EndPlayReason ReasonFor(Leave Why) {
     return Why == Leave::Hidden ? EndPlayReason::OutOfRelevancy : EndPlayReason::Destroyed;
@@ -28,6 +38,7 @@ void ForEachLive(const std::vector<Ref<T>>& Objects, Step Take) {
 } // namespace
 
 bool FrameApplier::StoreState() {
+    if (!HasRoomForObjects()) return false;
     const std::vector<ObjectId> Touched{Mirrors.Touched.begin(), Mirrors.Touched.end()};
     for (const ObjectId Id : Touched) {
         Mirror& Each = *Mirrors.Find(Id);
@@ -94,16 +105,34 @@ bool FrameApplier::PlacePart(Mirror& Source, std::size_t Depth) {
     if (!Outer) return true;
     const bool IsComponent = Cast<ActorComponent>(Source.Layout->Described->GetDefaultObject()) != nullptr;
     if (Source.IsNew && !Live) {
-        if (IsComponent && Outer != Outer->GetActor()) return false;
+        if ((IsComponent && Outer != Outer->GetActor()) || !MayNest(*Outer, nullptr)) return false;
         NewParts.emplace_back(&Lifecycle::CreatePart(*Outer, *Source.Layout->Described, Source.Id));
         Constructed.insert(Source.Id);
     } else if (Live && Live->GetOuter() != Outer) {
         for (const Object* Above = Outer; Above; Above = Above->GetOuter()) {
             if (Above == Live || IsComponent) return false;
         }
+        if (!MayNest(*Outer, Live)) return false;
         Lifecycle::Reparent(*Live, *Outer);
     }
     return true;
+}
+
+bool FrameApplier::HasRoomForObjects() {
+    // A torn-off actor has no mirror.
+    std::size_t Actors = 0;
+    for (const auto& [Described, Each] : StateOf(Home).ActorsByClass) Actors += Each.size();
+    if (std::cmp_less_equal(std::max(Actors, Mirrors.GetCount()), Link.GetLimits().Objects)) return true;
+    Link.Close(CloseReason::Exceeded("the server sent too many objects", "Objects"));
+    return false;
+}
+
+bool FrameApplier::MayNest(const Object& Outer, const Object* Moved) {
+    int Depth = Moved ? MeasureHeight(*Moved) : 1;
+    for (const Object* Above = Outer.GetOuter(); Above; Above = Above->GetOuter()) ++Depth;
+    if (Depth <= Link.GetLimits().Nesting) return true;
+    Link.Close(CloseReason::Exceeded("the server nested subobjects too deep", "Nesting"));
+    return false;
 }
 
 void FrameApplier::TouchReferrersOf(const Mirror& Source) {
@@ -170,7 +199,7 @@ bool FrameApplier::RunCall(const ReceivedCall& Call) {
     if (!Target) return true;
     const MemberInfo* Rpc = Call.FindIn(*Target, false);
     LocalReferences References{Home, Mirrors, ObjectId::None, false};
-    const Box Arguments = Rpc ? Call.Decode(*Rpc, {Home.GetClasses(), &References}) : nullptr;
+    const Box Arguments = DecodeOrClose(Call, *Target, Rpc, References, Link);
     if (!Arguments) return false;
     // The server sends a call only when its target and arguments are up to date, whether or not they have a record.
     References.Resolved.push_back(Target);
@@ -178,8 +207,8 @@ bool FrameApplier::RunCall(const ReceivedCall& Call) {
         TickNumber& Known = ActorStateOf(*Each->GetActor()).RecordTick;
         Known = std::max(Known, Call.Tick);
     }
-    Rpc->Handler(*Target, Arguments.get());
-    return true;
+    RunGuarded(*Target, *Rpc, Link, [&] { Rpc->Handler(*Target, Arguments.get()); });
+    return !Link.GetCloseReason();
 }
 
 void FrameApplier::RemoveLeavers() {

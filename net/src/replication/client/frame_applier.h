@@ -12,8 +12,8 @@ namespace troupe::net {
 /// Brings the live objects in line with the mirrors that one frame touched. All state is in place before any hook runs.
 class FrameApplier {
 public:
-    FrameApplier(const Schema& InLayouts, World& InHome, ObjectId InFirstId, MirrorTable& InMirrors)
-        : Layouts{InLayouts}, Home{InHome}, FirstId{InFirstId}, Mirrors{InMirrors} {}
+    FrameApplier(const Schema& InLayouts, World& InHome, ObjectId InFirstId, MirrorTable& InMirrors, Connection& InLink)
+        : Layouts{InLayouts}, Home{InHome}, FirstId{InFirstId}, Mirrors{InMirrors}, Link{InLink} {}
 
     /// Creates and moves objects, and stores their values. False if the objects do not form a tree of free ids.
     bool StoreState();
@@ -24,6 +24,9 @@ private:
     bool CreateActor(Mirror& Source);
     void LoadLocalValues(const Actor& Live, const detail::Placement& From);
     bool PlacePart(Mirror& Source, std::size_t Depth);
+    /// Each closes the connection if the answer is no.
+    bool HasRoomForObjects();
+    bool MayNest(const Object& Outer, const Object* Moved);
     void TouchReferrersOf(const Mirror& Source);
     void Store(Mirror& Source);
     /// A static part stays when it is hidden or stops replicating, with its class's defaults.
@@ -36,6 +39,7 @@ private:
     World& Home;
     ObjectId FirstId;
     MirrorTable& Mirrors;
+    Connection& Link;
 
     std::set<ObjectId> Placed;
     std::set<ObjectId> Constructed;

@@ -2,6 +2,12 @@
 
 namespace troupe::net {
 
+namespace {
+std::size_t Weigh(const MirrorCell& Cell) {
+    return sizeof(Cell) + (Cell.Value.GetLength() / 8) + (Cell.Targets.size() * 64);
+}
+} // namespace
+
 const Mirror* MirrorTable::Find(ObjectId Id) const {
     const auto Found = Mirrors.find(Id);
     return Found == Mirrors.end() ? nullptr : &Found->second;
@@ -51,6 +57,7 @@ MirrorCell* MirrorTable::SetCell(Mirror& Owner, const CellKey& Key, std::optiona
         Owner.Cells.erase(Old);
         return nullptr;
     }
+    CellWeight += Weigh(*Value);
     for (const ObjectId Target : Value->Targets) Referrers[Target].insert(Key);
     MirrorCell& Stored = Owner.Cells[Key];
     Stored.Value = std::move(Value->Value);
@@ -59,6 +66,7 @@ MirrorCell* MirrorTable::SetCell(Mirror& Owner, const CellKey& Key, std::optiona
 }
 
 void MirrorTable::Unlink(const CellKey& Key, const MirrorCell& Old) {
+    CellWeight -= Weigh(Old);
     for (const ObjectId Target : Old.Targets) {
         const auto Found = Referrers.find(Target);
         if (Found == Referrers.end()) continue;

@@ -63,6 +63,10 @@ public:
     /// Whether the object, or its actor, leaves in this frame.
     bool IsLeaving(const Mirror& Each) const;
 
+    std::size_t GetCount() const { return Mirrors.size(); }
+    /// Roughly the memory that all mirrors and their cells take.
+    std::size_t GetWeight() const { return (Mirrors.size() * sizeof(Mirror)) + CellWeight; }
+
     /// What the frame at hand has touched.
     std::set<ObjectId> Touched;
 
@@ -71,6 +75,7 @@ private:
 
     std::unordered_map<ObjectId, Mirror> Mirrors;
     std::unordered_map<ObjectId, std::set<CellKey>> Referrers;
+    std::size_t CellWeight = 0;
 };
 
 } // namespace troupe::net

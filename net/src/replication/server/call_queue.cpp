@@ -22,15 +22,15 @@ bool IsUnder(const Actor* Live, const Actor* Owner) {
 
 } // namespace
 
-bool CallQueue::Add(std::shared_ptr<const CallData> Data) {
+const char* CallQueue::Add(std::shared_ptr<const CallData> Data, const NetLimits& Limits) {
     const ObjectId Host = Data->Live->GetActor()->GetId();
     if (!Data->Rpc->Reliable) {
-        if (Unreliable.size() < MaxQueuedCalls) Unreliable.push_back({std::move(Data), Host});
-        return true;
+        if (Unreliable.size() < MaxUnreliableCalls) Unreliable.push_back({std::move(Data), Host});
+        return nullptr;
     }
     ReliableBits += Data->Encoded.GetLength();
     Reliable.push_back({std::move(Data), Host});
-    return Reliable.size() <= MaxQueuedCalls && ReliableBits / 8 <= MaxQueuedCallBytes;
+    return FindExceededQueueLimit(Limits, Reliable.size(), ReliableBits);
 }
 
 void CallQueue::DropCallsOn(ObjectId Newborn) {

@@ -31,8 +31,8 @@ struct QueuedCall {
 /// The calls that one client is owed, and the last visible state of those of their targets that have departed.
 class CallQueue {
 public:
-    /// False if the client has fallen too far behind.
-    bool Add(std::shared_ptr<const CallData> Data);
+    /// Returns the limit that the queue now exceeds, or null.
+    const char* Add(std::shared_ptr<const CallData> Data, const NetLimits& Limits);
     /// Drops the calls on an actor that no client will ever have.
     void DropCallsOn(ObjectId Newborn);
 

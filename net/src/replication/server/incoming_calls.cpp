@@ -1,5 +1,7 @@
 #include "replication/server/server_stream.h"
 
+#include "replication/peer_calls.h"
+
 namespace troupe::net {
 
 using namespace detail;
@@ -35,7 +37,7 @@ void ServerStream::ReceiveCalls(ByteSpan Data, bool AsBulk) {
             Link.Close({CloseReason::BadData, "the client skipped a reliable call"});
         } else if (Call.Sequence == 0 || Call.Sequence > LastCallReceived) {
             LastCallReceived = std::max(LastCallReceived, Call.Sequence);
-            RunCall(Call);
+            if (Link.AdmitCall()) RunCall(Call);
         }
     }
 }
@@ -47,15 +49,13 @@ void ServerStream::RunCall(const WireCall& Call) {
 
     const MemberInfo* Rpc = Call.FindIn(*Target, true);
     NamedByClient References{*Source, Player};
-    const Box Arguments = Rpc ? Call.Decode(*Rpc, {Source->Layouts.GetClasses(), &References}) : nullptr;
-    if (!Arguments) {
-        Link.Close({CloseReason::BadData, fmt::format("the client sent a malformed call to {}", Target->GetPath())});
-    } else if (Rpc->Validator && !Rpc->Validator(*Target, Arguments.get())) {
+    const Box Arguments = DecodeOrClose(Call, *Target, Rpc, References, Link);
+    if (!Arguments) return;
+    RunGuarded(*Target, *Rpc, Link, [&] {
+        if (!Rpc->Validator || Rpc->Validator(*Target, Arguments.get())) return Rpc->Handler(*Target, Arguments.get());
         Link.Close({CloseCode::FailedValidation,
                     fmt::format("the call to {}.{} failed its validation", Target->GetPath(), Rpc->Name)});
-    } else {
-        Rpc->Handler(*Target, Arguments.get());
-    }
+    });
 }
 
 } // namespace troupe::net

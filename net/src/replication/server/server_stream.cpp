@@ -36,8 +36,9 @@ ServerStream::~ServerStream() {
 }
 
 void ServerStream::QueueCall(std::shared_ptr<const CallData> Data) {
-    if (IsOpen() && !Calls.Add(std::move(Data))) {
-        Link.Close({CloseCode::TooSlow, "the client could not keep up with the server's reliable calls"});
+    if (const char* Limit = IsOpen() ? Calls.Add(std::move(Data), Link.GetLimits()) : nullptr) {
+        Link.Close({CloseCode::TooSlow,
+                    fmt::format("the client could not keep up with the server's reliable calls ({})", Limit)});
     }
 }
 
