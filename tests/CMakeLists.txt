@@ -85,6 +85,7 @@ foreach(source IN ITEMS engine/src/base/log.cpp engine/src/base/text.cpp net/src
     target_sources(threads_tests PRIVATE ../${source})
 endforeach()
 target_include_directories(threads_tests PRIVATE ../engine/include ../engine/src ../net/include ../net/src)
+
 if(TARGET hosting_tests)
     add_executable(hosted_game hosting/game/main.cpp)
     target_link_libraries(hosted_game PRIVATE troupe::hosting)
@@ -104,6 +105,10 @@ if(TROUPE_FUZZ)
     target_link_libraries(fuzz PRIVATE troupe_fuzz_main)
     target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
     troupe_set_options(fuzz)
+    # These only shorten the build. No target reaches Run.
+    file(GLOB run_sources ../game/src/run/*.cpp)
+    set_source_files_properties(${run_sources} TARGET_DIRECTORY troupe_game
+        PROPERTIES COMPILE_OPTIONS "-O0;-fno-sanitize=all" SKIP_PRECOMPILE_HEADERS ON)
     target_precompile_headers(troupe_engine PRIVATE <troupe/engine/world.h> <algorithm> <map> <set>)
     target_precompile_headers(troupe_net PRIVATE <troupe/engine/world.h> <algorithm> <deque> <map> <set>)
     target_precompile_headers(troupe_game PRIVATE <troupe/troupe.h> <algorithm> <deque> <filesystem> <map>)

@@ -219,8 +219,12 @@ TEST_CASE("the lines that peers cause are limited and counted, and the server's 
     const std::ptrdiff_t Written = Play.CountLines("a complaint");
     CHECK((Written > 0 && Written <= 20));
     CHECK(Play.CountLines(fmt::format("left out {} lines", 500 - Written)) == 1);
-    for (int Count = 0; Count < 100; ++Count) Play.Body->Log().Info("its own");
+    for (int Count = 0; Count < 100; ++Count) Play.Body->Log().Warning("its own");
     CHECK(Play.CountLines("its own") == 100);
+
+    for (int Count = 0; Count < 100; ++Count) Play.Connect("10.9.9.9");
+    Play.Step(3);
+    CHECK(Play.CountLines("did not get in") <= 1);
 }
 
 TEST_CASE("one address gets only its share of connections") {

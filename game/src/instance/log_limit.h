@@ -11,7 +11,8 @@
 
 namespace troupe::detail {
 
-/// Bounds what is logged while an instance serves its peers, by Troupe or by the game's hooks and handlers.
+/// Bounds the lines about logins, and the warnings and errors that are logged while an instance serves its peers.
+/// A game's ordinary lines are its own business: one frame may rightly bring thousands.
 class LogLimit {
 public:
     LogLimit(Logger InWhole, int LinesPerSecond)
@@ -20,12 +21,11 @@ public:
     /// The logger that it applies to. A game may keep it, and use it on any thread.
     Logger MakeLogger() const {
         return Whole.Filtered([Own = Shared](LogLevel Level) {
-            if (Level < LogLevel::Info || Own->Serving != std::this_thread::get_id()) return true;
-            const bool Admitted = Own->Lines.TrySpend(1, Own->Now);
-            if (!Admitted) ++Own->LeftOut;
-            return Admitted;
+            return Level < LogLevel::Warning || Own->Serving != std::this_thread::get_id() || Own->Admit();
         });
     }
+    /// Whether a line about a peer's coming or going may be written.
+    bool AdmitLine() { return Shared->Admit(); }
 
     /// Runs `Work` under the limit, and says once a second how many lines were left out.
     template <class Function>
@@ -45,6 +45,12 @@ private:
     /// Only the serving thread touches more than `Serving`.
     struct State {
         explicit State(int LinesPerSecond) : Lines{static_cast<double>(LinesPerSecond)} {}
+
+        bool Admit() {
+            const bool Admitted = Lines.TrySpend(1, Now);
+            if (!Admitted) ++LeftOut;
+            return Admitted;
+        }
 
         std::atomic<std::thread::id> Serving;
         net::RateLimit Lines;

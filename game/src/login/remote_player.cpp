@@ -170,7 +170,9 @@ void RemotePlayer::FinishLogin() {
     Progress = Stage::Playing;
     Link.SetMaxIncomingMessage(static_cast<std::size_t>(Link.GetLimits().ClientMessageBytes));
     AddVisit(true);
-    Host.GetInstance().Log().Info("{} {}", Describe(), Request.IsReconnect ? "reconnected" : "logged in");
+    if (Host.GetInstance().PeerLines.AdmitLine()) {
+        Host.GetInstance().Log().Info("{} {}", Describe(), Request.IsReconnect ? "reconnected" : "logged in");
+    }
     Framework::PostLogin(*Mode, Arriving);
 }
 
@@ -232,8 +234,10 @@ void RemotePlayer::LogOut(bool MayReturn) {
     const std::optional<net::CloseReason>& Reason = Link.GetCloseReason();
     InstanceState& Instance = Host.GetInstance();
     if (Reason) ++(Reached == Stage::Playing ? Instance.Departures : Instance.Refusals)[ToFailure(*Reason)];
-    Instance.Log().Info("{} {}: {}", Describe(), Reached == Stage::Playing ? "logged out" : "did not get in",
-                        Reason ? Reason->Text : "");
+    if (Instance.PeerLines.AdmitLine()) {
+        Instance.Log().Info("{} {}: {}", Describe(), Reached == Stage::Playing ? "logged out" : "did not get in",
+                            Reason ? Reason->Text : "");
+    }
     if (!IsAlive(Player)) return;
 
     const GameSettings& Settings = Instance.Settings;
