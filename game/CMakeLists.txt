@@ -15,15 +15,16 @@ target_link_libraries(troupe_testing PUBLIC troupe_game PRIVATE troupe_game_inte
 troupe_set_options(troupe_testing)
 add_library(troupe::testing ALIAS troupe_testing)
 
-# Hosting needs cpp-httplib, and is built only for a game that links it.
+# Hosting needs cpp-httplib and nlohmann-json, and is built only for a game that links it.
 pkg_check_modules(Httplib QUIET IMPORTED_TARGET cpp-httplib)
-if(Httplib_FOUND)
+find_package(nlohmann_json QUIET)
+if(Httplib_FOUND AND nlohmann_json_FOUND)
     find_package(Threads REQUIRED)
     add_library(troupe_hosting STATIC EXCLUDE_FROM_ALL ${hosting_sources})
     target_link_libraries(troupe_hosting
-        PUBLIC troupe_game PRIVATE troupe_game_internals PkgConfig::Httplib Threads::Threads)
+        PUBLIC troupe_game PRIVATE troupe_game_internals PkgConfig::Httplib nlohmann_json::nlohmann_json Threads::Threads)
     troupe_set_options(troupe_hosting)
     add_library(troupe::hosting ALIAS troupe_hosting)
 else()
-    message(STATUS "Without cpp-httplib there is no troupe::hosting")
+    message(STATUS "Without cpp-httplib and nlohmann-json there is no troupe::hosting")
 endif()

@@ -1,5 +1,4 @@
-#include "hosting/agones.h"
-#include "hosting/metrics_server.h"
+#include "hosting/scrape.h"
 #include "hosting/sidecar.h"
 
 #include <csignal>
@@ -26,66 +25,10 @@ struct Hosted : Lobby {
     Words Joining(const std::string& Options = {}) const { return {"client", "127.0.0.1:" + AwaitPort() + Options}; }
 };
 
-std::string Scrape(int Port) {
-    const httplib::Result Reply = httplib::Client{"127.0.0.1", Port}.Get("/metrics");
-    return Reply && Reply->status == 200 ? Reply->body : "";
-}
-
-double ReadMetric(const std::string& Page, const std::string& Name) {
-    const std::size_t At = Page.find("\ntroupe_" + Name + " ");
-    return At == std::string::npos ? -1 : std::stod(Page.substr(Page.find(' ', At)));
-}
-
 std::string RunForLine(const Words& Arguments) {
     Hosted Command{Arguments};
     REQUIRE(Command.AwaitExit() == 0);
     return Command.GetOutput().substr(0, Command.GetOutput().find('\n'));
-}
-
-TEST_CASE("Agones hears Ready once its sidecar is up, Health only for ticks, and Shutdown last", "[threads]") {
-    Sidecar Pod;
-    Pod.IsStarting = true;
-    Pod.Serve();
-    {
-        detail::AgonesReporter Reporter{Pod.Port, "abc", 1ms};
-        REQUIRE(Eventually([&] { return Pod.Get().Requests > 3; }));
-        CHECK(Reporter.TakeWarnings().size() == 1);
-        Pod.IsStarting = false;
-        REQUIRE(Eventually([&] { return Pod.Get().Phase == "Ready"; }));
-        CHECK(Pod.Get().Annotations["agones.dev/sdk-public-key"] == "abc");
-        CHECK(Pod.Get().Healths == 0);
-
-        Reporter.NoteTick();
-        for (const Ids& Players : {Ids{"a", "b \"quoted\""}, Ids{"a", "c"}, Ids{}}) {
-            Reporter.SetPlayers(Players);
-            CHECK(Eventually([&] { return Pod.Get().Players == Players; }));
-        }
-        CHECK(Pod.Get().Healths == 1);
-        CHECK(Reporter.TakeWarnings().empty());
-
-        Reporter.SetPlayers({"1", "2", "3", "4", "5", "6", "7", "8", "9"});
-        CHECK(Eventually([&] { return !Reporter.TakeWarnings().empty(); }));
-        Reporter.SetPlayers({"1"});
-        CHECK(Eventually([&] { return Pod.Get().Players == Ids{"1"}; }));
-    }
-    CHECK(Pod.Get().Phase == "Shutdown");
-}
-
-TEST_CASE("a scrape sees whole metrics while the tick publishes, and a port is not shared", "[threads]") {
-    const auto Server = detail::MetricsServer::Open({"127.0.0.1", 0}).value();
-    CHECK_THAT(detail::MetricsServer::Open({"127.0.0.1", Server->GetPort()}).error(), ContainsSubstring("in use"));
-    const std::jthread Ticking{[&Server](const std::stop_token& Stop) {
-        for (detail::Metrics Current; !Stop.stop_requested(); std::this_thread::sleep_for(100us)) {
-            Current.AddTick(3ms);
-            ++Current.Players;
-            Server->Publish(Current);
-        }
-    }};
-    for (int Round = 0; Round < 10; ++Round) {
-        const std::string Page = Scrape(Server->GetPort());
-        CHECK(ReadMetric(Page, R"(tick_seconds_bucket{le="0.002"})") == 0);
-        CHECK(ReadMetric(Page, R"(tick_seconds_bucket{le="0.004"})") == ReadMetric(Page, "players"));
-    }
 }
 
 TEST_CASE("a server plays on while its sidecar hangs, and is unhealthy while its tick does") {

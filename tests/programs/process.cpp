@@ -25,15 +25,6 @@ Duration ToDuration(timeval Time) {
 
 } // namespace
 
-bool Eventually(const std::function<bool()>& Attempt, Duration Limit) {
-    const auto End = std::chrono::steady_clock::now() + Limit;
-    while (!Attempt()) {
-        if (std::chrono::steady_clock::now() > End) return false;
-        std::this_thread::sleep_for(std::chrono::milliseconds{10});
-    }
-    return true;
-}
-
 Scratch::Scratch() {
     std::string Name = (std::filesystem::temp_directory_path() / "troupe-XXXXXX").string();
     REQUIRE(mkdtemp(Name.data()) != nullptr);

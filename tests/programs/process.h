@@ -7,6 +7,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include <sys/types.h>
@@ -17,7 +18,14 @@ using Duration = std::chrono::duration<double>;
 using Words = std::vector<std::string>;
 
 /// Repeats `Attempt` until it succeeds or the time is up.
-bool Eventually(const std::function<bool()>& Attempt, Duration Limit = Duration{30});
+inline bool Eventually(const std::function<bool()>& Attempt, Duration Limit = Duration{30}) {
+    const auto End = std::chrono::steady_clock::now() + Limit;
+    while (!Attempt()) {
+        if (std::chrono::steady_clock::now() > End) return false;
+        std::this_thread::sleep_for(std::chrono::milliseconds{10});
+    }
+    return true;
+}
 
 /// A temporary folder, removed with all that is in it.
 class Scratch {

@@ -1,9 +1,12 @@
 #include "security/fuzz_targets.h"
 
 #include "base/text.h"
+#include "bus/bus_links.h"
+#include "bus/message_codec.h"
 #include "login/tokens.h"
 #include "maps/map.h"
 #include "security/rig.h"
+#include "services/messages.h"
 #include "wire/frame_lane.h"
 #include "wire/key_exchange.h"
 #include "wire/message_lane.h"
@@ -273,6 +276,47 @@ Properties = {Owner = "A", Label = {Place = [1, 2, 3], Posture = 5}}
 )"))};
 }
 
+template <class... Messages>
+auto DescribeAll() {
+    return std::array{&detail::TypeOf<Messages>()...};
+}
+
+auto GetBusTypes() {
+    using namespace net;
+    return DescribeAll<SessionPong, EnginePong, LogSubscribe, LogLines, CommandRequest, CommandOutput, InspectRequest,
+                       WorldView, WhyRequest, WatchRequest, Measurements>();
+}
+
+/// As a stranger's datagram, and as a message of the type that its first byte picks.
+bool RunBus(ByteSpan Input) {
+    static const UdpSocket Own = UdpSocket::Bind({UdpEndpoint::Loopback}).value();
+    net::BusLinks Links{1, Own};
+    Links.Introduction.resize(100);
+    Links.Receive(Input, Own.GetLocalEndpoint());
+    Insist(Links.GetLinksMade() == 0);
+
+    if (Input.empty()) return false;
+    const detail::Type& Described = *GetBusTypes().at(std::to_integer<std::size_t>(Input[0]) % GetBusTypes().size());
+    const detail::Box Value = Described.Create();
+    Input = Input.subspan(1);
+    if (!net::DecodeMessage(Input, Described, Value.get())) return false;
+    Bytes Written;
+    net::EncodeMessage(Written, Described, Value.get());
+    ByteSpan Again = Written;
+    Insist(net::DecodeMessage(Again, Described, Value.get()) && Again.empty());
+    return true;
+}
+
+Seeds MakeBusMessages() {
+    Seeds All;
+    for (const detail::Type* Each : GetBusTypes()) {
+        Bytes Message{static_cast<std::byte>(All.size())};
+        net::EncodeMessage(Message, *Each, Each->Create().get());
+        All.push_back(std::move(Message));
+    }
+    return All;
+}
+
 constexpr std::array Targets{
     FuzzTarget{"keys", RunKeys, MakeOffers},
     FuzzTarget{"packets", RunPackets, MakePackets},
@@ -280,6 +324,7 @@ constexpr std::array Targets{
     FuzzTarget{"token", RunToken, MakeTokens},
     FuzzTarget{"url", RunUrl, MakeUrls},
     FuzzTarget{"map", RunMap, MakeMaps},
+    FuzzTarget{"bus", RunBus, MakeBusMessages},
     FuzzTarget{"login", RunAgainstServer<false>, RecordScripts<Direction::ToServer, true>},
     FuzzTarget{"calls", RunAgainstServer<true>, RecordScripts<Direction::ToServer, false>},
     FuzzTarget{"frames", RunAgainstClient, RecordScripts<Direction::ToClient, true>},

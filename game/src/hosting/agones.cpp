@@ -1,10 +1,10 @@
 #include "hosting/agones.h"
 
 #include "base/text.h"
-#include "values/values.h"
 
 #include <fmt/core.h>
 #include <httplib.h>
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <utility>
@@ -62,7 +62,7 @@ void AgonesReporter::Work() {
 bool AgonesReporter::Introduce() {
     // The key goes first, so that whoever allocates this server can sign tokens for it.
     if (!HasPublishedKey) {
-        const std::string Body = fmt::format(R"({{"key": "public-key", "value": {}}})", QuoteJson(PublicKey));
+        const std::string Body = nlohmann::json{{"key", "public-key"}, {"value", PublicKey}}.dump();
         return HasPublishedKey = Ask("/metadata/annotation", Body, true) != Answer::None;
     }
     return IsReady = Ask("/ready") == Answer::Accepted;
@@ -86,7 +86,7 @@ bool AgonesReporter::UpdatePlayers() {
 
     // A refusal is final: the list may be missing or full, or an allocation may have put this player on it.
     const std::string Path = HasLeft ? "/v1beta1/lists/players:removeValue" : "/v1beta1/lists/players:addValue";
-    if (Ask(Path, fmt::format(R"({{"value": {}}})", QuoteJson(Id))) == Answer::None) return false;
+    if (Ask(Path, nlohmann::json{{"value", RepairUtf8(Id)}}.dump()) == Answer::None) return false;
     if (Listed.erase(Id) == 0) Listed.insert(Id);
     return true;
 }
