@@ -9,6 +9,8 @@ namespace arena {
 
 namespace {
 
+/// To the corners of the window. What is further away is not sent, so no client can show it.
+constexpr float Sight = 24;
 constexpr Seconds Reload = 250ms;
 constexpr int ShotDamage = 25;
 constexpr float Knockback = 5;
@@ -51,6 +53,7 @@ float Obstacles::FindClearShare(glm::vec2 From, glm::vec2 To) const {
 }
 
 Fighter::Fighter() {
+    SetNetCullDistance(Sight);
     // Both run in the predicted step: at once on its player's machine, and again on the server.
     Movement->BeforeMove = [this](const MovementInput& Taken, Seconds Delta) { StepDash(Taken, Delta); };
     Movement->Collide = [this](glm::vec3, glm::vec3 To) { return glm::vec3{Walls->PushOut(To, Radius), To.z}; };
@@ -122,7 +125,7 @@ void Fighter::OnRep_Health(int Old) {
 }
 
 void Fighter::OnUseItem() {
-    for (const Ref<Item>& Each : Bag) {
+    for (Item* Each : Bag) {
         const bool IsMedkit = Each->Kind == ItemKind::Medkit;
         if (IsMedkit ? Health == FullHealth : FindComponent<Shield>() != nullptr) continue;
         if (IsMedkit) {
@@ -130,9 +133,8 @@ void Fighter::OnUseItem() {
         } else {
             AddComponent<Shield>();
         }
-        const Ref<Item> Used = Each;
-        Bag.Remove(Used);
-        Used->Destroy();
+        Bag.Remove(Each);
+        Each->Destroy();
         return;
     }
 }
@@ -148,7 +150,10 @@ void Shield::BeginPlay() {
     if (HasAuthority()) GetWorld()->GetTimerManager().Delay(*this, 8s, [this] { Destroy(); });
 }
 
-Pickup::Pickup() { PrimaryActorTick.CanEverTick = true; }
+Pickup::Pickup() {
+    PrimaryActorTick.CanEverTick = true;
+    SetNetCullDistance(Sight);
+}
 
 void Pickup::BeginPlay() {
     if (HasAuthority()) Restock();

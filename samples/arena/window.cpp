@@ -70,7 +70,8 @@ public:
         }
         if (Slices.empty()) return;
         Screen.Text(Foot + glm::vec2{0, 4}, fmt::format("{:.0f} ms", InMilliseconds(Slices.back().RoundTrip)), Yellow);
-        Screen.Text(Foot + glm::vec2{80, 4}, fmt::format("{:.1f} kB/s", Sum / 1000 / SliceCount), Green);
+        Screen.Text(Foot + glm::vec2{80, 4},
+                    fmt::format("{:.1f} kB/s", Sum / 1000 / static_cast<double>(Slices.size())), Green);
         Screen.Text(Foot + glm::vec2{300, 4}, "corrections", ColourOf(Team::Red), 1);
     }
 
@@ -236,8 +237,11 @@ class View : public GameInstance {
         Screen.Text({Middle + 208, 15}, fmt::format("{} Blue", Board.Points->back()), ColourOf(Team::Blue), 1);
 
         std::vector<Contestant*> Best = Board.GetPlayers<Contestant>();
-        std::ranges::stable_sort(Best, std::greater{}, [](const Contestant* Each) { return *Each->Score; });
-        Best.resize(std::min<std::size_t>(Best.size(), 10));
+        std::ranges::sort(Best, {},
+                          [](const Contestant* Each) { return std::pair{-Each->Score, Each->GetPlayerId()}; });
+        const auto Rest = Best.begin() + std::min<std::ptrdiff_t>(std::ssize(Best), 8);
+        Best.erase(std::remove_if(Rest, Best.end(), [](const Contestant* Each) { return !Each->IsLocallyOwned(); }),
+                   Best.end());
         glm::vec2 At{Canvas::Size.x - 270, 15};
         Screen.Box(At - glm::vec2{10, 5}, {270, (static_cast<float>(Best.size() + 1) * Canvas::LineHeight) + 10},
                    Panel);
@@ -246,7 +250,7 @@ class View : public GameInstance {
             At.y += Canvas::LineHeight;
             const std::string Row = fmt::format("{:12.12} {:5} {:6} {:4}", Each->GetPlayerName(), Each->Score,
                                                 Each->Deaths, Each->GetPing().count());
-            Screen.Text(At, Row, ColourOf(Each->Side));
+            Screen.Text(At, Row, Each->IsLocallyOwned() ? White : ColourOf(Each->Side));
         }
     }
 

@@ -9,7 +9,7 @@ using namespace arena;
 
 namespace {
 
-constexpr TestOptions BadLink{.Latency = 75ms, .Jitter = 20ms, .Loss = 0.05};
+const TestOptions BadLink{.Latency = 75ms, .Jitter = 20ms, .Loss = 0.05};
 
 Fighter* FighterOf(const TestClient& Player) { return Player.GetServerController()->GetPawn<Fighter>(); }
 Fighter* OwnFighter(const TestClient& Player) { return Player.Replica(FighterOf(Player)); }
@@ -90,6 +90,17 @@ TEST_CASE_METHOD(Duel, "an item that was picked up is its owner's secret, and a 
     CHECK_FALSE(Red.Replica(FighterOf(*Blue))->FindComponent<Shield>());
     CHECK(FighterOf(*Blue)->Health == 75);
     CHECK(Match.Settle());
+}
+
+TEST_CASE_METHOD(Duel, "a distant fighter is not sent, but stays on the scoreboard") {
+    Place(Red, {-23, 0, 0});
+    Place(*Blue, {23, 0, 0});
+    CHECK_FALSE(Red.Replica(FighterOf(*Blue)));
+    CHECK(GetGameState(*Red.GetWorld())->GetPlayers().size() == 2);
+
+    Place(*Blue, {-20, 0, 0});
+    REQUIRE(Red.Replica(FighterOf(*Blue)));
+    CHECK(GetRenderTransform(*Red.Replica(FighterOf(*Blue))).Location.x == -20);
 }
 
 TEST_CASE("bots play through both maps and back") {

@@ -187,6 +187,18 @@ TEST_CASE("an actor stops where it stopped, and starts off when it started") {
     CHECK(GetRenderTransform(Test.Seen(), Start + 20ms).Location.x == Catch::Approx(Stop + 0.12).margin(0.01));
 }
 
+TEST_CASE("an actor that is sent five times a second is drawn evenly, and rewound as drawn") {
+    Airfield Test;
+    Test.Flyer->SetNetUpdateFrequency(5);
+    Test.Flyer->Interpolation->ExtraDelay = Test.Seen().Interpolation->ExtraDelay = 200ms;
+    Test.Match.RunFor(1s);
+    Smoothness Judge;
+    Watch(Test.Match, 3s, [&](Seconds AfterTick) { Judge.Add(DrawnX(Test.Seen(), AfterTick)); });
+    CHECK(Judge.Even == Judge.Steps);
+    const Transform Rewound = GetRewoundTransform(*Test.Flyer, GetRenderTime(*Test.Red.Client.GetWorld()));
+    CHECK(Rewound.Location.x == Catch::Approx(DrawnX(Test.Seen())).margin(0.01));
+}
+
 TEST_CASE("a teleport snaps, and so does a long move") {
     Airfield Test{BadLink(2)};
     const float Distance = GENERATE(1.0F, 20.0F);

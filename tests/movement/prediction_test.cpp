@@ -259,6 +259,52 @@ TEST_CASE("a replay repeats no effect, notify or RPC") {
     CHECK(Blue.Client.Replica(Red.OnServer->Motor)->Blares == Presses);
 }
 
+TEST_CASE("a part that is added later is predicted too") {
+    struct Odometer : Object {
+        Replicated<int> Steps{this, "Steps", 0, rep::Predicted};
+    };
+    Game Played = MakeGame();
+    Played.Register<Odometer>("Odometer");
+    TestMatch Match{Played, "", BadLink(1)};
+    const Player Red{Match};
+    for (Runner* Body : {Red.Own.Get(), Red.OnServer.Get()}) {
+        Body->Movement->BeforeMove = [Body](const MovementInput& Taken, Seconds) {
+            for (Odometer* Each : Body->GetSubobjects<Odometer>()) Each->Steps += Taken.Direction.x > 0;
+        };
+    }
+    Red.Own->Movement->Move({1, 0});
+    Match.RunFor(1s);
+    Odometer* Added = Red.OnServer->NewSubobject<Odometer>();
+    Match.RunFor(1s);
+    CHECK(Red.Client.Replica(Added)->Steps > Added->Steps);
+    Added->Destroy();
+    Match.RunFor(1s);
+    CHECK(Red.Own->Movement->GetCorrectionCount() == 0);
+    CHECK(Match.Warnings().empty());
+}
+
+TEST_CASE("large inputs get through again after an outage") {
+    using Joints = std::array<double, 12>;
+    struct Glove : PredictedComponent<Joints> {
+        Replicated<double> Grip{this, "Grip", 0.0, rep::Predicted};
+        void Step(const Joints& Taken, Seconds) override { Grip = Taken[0]; }
+    };
+    struct Hand : Pawn {
+        Ref<Glove> Worn = CreateDefaultSubobject<Glove>("Glove");
+    };
+    Game Played = MakeGame<Hand>();
+    Played.Register<Glove>("Glove");
+    TestMatch Match{Played};
+    const Player<Hand> Red{Match};
+    for (int Tick = 1; Tick <= 180; ++Tick) {
+        Match.SetLink({.Loss = Tick < 90 ? 1.0 : 0.0});
+        Red.Own->Worn->Input[0] = Tick;
+        Match.Step();
+    }
+    CHECK(Red.OnServer->Worn->Grip > 170);
+    CHECK(Match.Warnings().empty());
+}
+
 TEST_CASE("the server's values are kept beside the predicted ones") {
     TestMatch Match{MakeGame(), "", {.Latency = 100ms}};
     const Player Red{Match};

@@ -47,7 +47,7 @@ void SharedClock::AddAnswer(Seconds Asked, Seconds ServerTime, Seconds Now) {
 
     // The slowest were held up on one of their two ways.
     std::vector<Answer> Fastest{Answers.begin(), Answers.end()};
-    std::ranges::stable_sort(Fastest, {}, &Answer::RoundTrip);
+    std::ranges::sort(Fastest, {}, &Answer::RoundTrip);
     Fastest.resize(Fastest.size() - (Fastest.size() / 4));
     Fine = {};
     for (const Answer& Each : Fastest) Fine += Each.Ahead / std::ssize(Fastest);

@@ -60,8 +60,9 @@ void PredictedValues::Load(const Snapshot& Saved) const {
 
 bool PredictedValues::AreEqual(const Snapshot& Left, const Snapshot& Right) const {
     for (std::size_t Index = 0; Index < Slots.size(); ++Index) {
-        const Type& Described = *Slots[Index].Member->ValueType;
-        if (Left[Index] && Right[Index] && !Equal(Described, Left[Index].get(), Right[Index].get())) return false;
+        const auto& [Owner, Member] = Slots[Index];
+        if (!Owner || !Left[Index] || !Right[Index]) continue;
+        if (!Equal(*Member->ValueType, Left[Index].get(), Right[Index].get())) return false;
     }
     return true;
 }
@@ -89,6 +90,12 @@ void PredictedValues::Round(const Type& Described, void* Value, const Limits& Bo
     Coder.Write(Scratch, Described, Value, Bounds);
     net::BitReader In{Scratch.GetBytes()};
     Coder.Read(In, Described, Value, Bounds);
+}
+
+std::size_t PredictedValues::CountBits(const Type& Described, const void* Value) {
+    Scratch.Clear();
+    net::ValueCodec{Host.GetWorld()->GetClasses()}.Write(Scratch, Described, Value, {});
+    return Scratch.GetLength();
 }
 
 } // namespace troupe::detail

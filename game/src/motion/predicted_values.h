@@ -31,6 +31,8 @@ public:
     void Round();
     /// Does that for any value.
     void Round(const Type& Described, void* Value, const Limits& Bounds);
+    /// What a value takes on the wire, without its Refs.
+    std::size_t CountBits(const Type& Described, const void* Value);
 
 private:
     struct Slot {

@@ -97,7 +97,7 @@ void Predictor::FollowOwner() {
 
 void Predictor::Receive(InputNumber First, std::span<const void* const> Batch) {
     FollowOwner();
-    if (!Buffer) return;
+    if (!Buffer || Batch.size() > MostInputsPerBatch) return;
     const void* Input = Idle.get();
     InputNumber Number = First;
     for (const void* Each : Batch) {

@@ -36,10 +36,13 @@ public:
     int GetCorrectionCount() const { return Corrections; }
 
 private:
+    static constexpr std::size_t MostInputsPerBatch = 64;
+
     using Snapshot = PredictedValues::Snapshot;
 
     struct Move {
         Box Input;
+        std::size_t InputBits = 0;
         Snapshot Outcome;
     };
 

@@ -10,8 +10,8 @@ namespace {
 
 /// Without word from the server for this long, the pawn stops instead of running ever further astray.
 constexpr Seconds LongestSpeculation{2};
-/// An input that is older has been sent this often already.
-constexpr std::size_t MostInputsPerBatch = 64;
+/// A batch must fit a packet, or it would never be sent.
+constexpr std::size_t MostBitsPerBatch = 8000;
 constexpr float DefaultSnapDistance = 5;
 
 } // namespace
@@ -36,7 +36,7 @@ void Predictor::TickClient(int Steps, Seconds Delta) {
     if (!ShouldPredict()) return;
     if (!Ahead) {
         Values.Refresh();
-        Ahead.emplace();
+        Ahead = Speculation{};
         Ahead->Acknowledged = Source.LastInput;
         Ahead->Authority = Ahead->Expected = Values.Save();
     }
@@ -50,8 +50,9 @@ void Predictor::TickClient(int Steps, Seconds Delta) {
 
 void Predictor::Predict() {
     const bool HandsOff = Equal(Source.InputType, Source.Held, Idle.get());
-    Move Next{Source.InputType.Create(), {}};
+    Move Next{Source.InputType.Create(), 0, {}};
     ReadInput(Next.Input.get());
+    Next.InputBits = Values.CountBits(Source.InputType, Next.Input.get());
     Source.OnInputTaken();
     Run(Next.Input.get(), PredictedStep::Kind::First);
     Next.Outcome = Values.Save();
@@ -63,7 +64,12 @@ void Predictor::Predict() {
 void Predictor::SendMoves() {
     const std::deque<Move>& Moves = Ahead->Moves;
     if (Moves.empty()) return;
-    const std::size_t Skipped = Moves.size() - std::min(Moves.size(), MostInputsPerBatch);
+    // The oldest make room, since they have been sent most often.
+    std::size_t Skipped = Moves.size() - 1;
+    for (std::size_t Bits = Moves.back().InputBits; Skipped > 0; --Skipped) {
+        Bits += Moves[Skipped - 1].InputBits;
+        if (Bits > MostBitsPerBatch || Moves.size() - Skipped == MostInputsPerBatch) break;
+    }
     std::vector<const void*> Batch;
     const void* Previous = Idle.get();
     for (std::size_t Index = Skipped; Index < Moves.size(); ++Index) {
