@@ -43,6 +43,7 @@ class Drone : public Actor {
 public:
     Drone() {
         SetIsReplicated(true);
+        SetAlwaysRelevant(true);
         PrimaryActorTick.CanEverTick = true;
     }
 

@@ -160,6 +160,10 @@ TEST_CASE("the render delay follows the jitter, and the render time never runs b
     CHECK(DelayAt(0ms) == Catch::Approx(Least).margin(0.005));
     CHECK(DelayAt(80ms) > Least + 0.05);
     CHECK(DelayAt(0ms) == Catch::Approx(Least).margin(0.005));
+
+    // The pauses between a quiet server's frames are no jitter.
+    Test.Flyer->Velocity = {};
+    CHECK(DelayAt(0ms) == Catch::Approx(Least).margin(0.005));
 }
 
 TEST_CASE("extrapolation is bounded, and leaves the replicated value alone") {

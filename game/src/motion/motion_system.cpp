@@ -88,6 +88,11 @@ void MotionSystem::ShowAuthority() {
     for (const auto& [Id, Driver] : Predictors) Driver->ShowAuthority();
 }
 
+void MotionSystem::OnFrameTime(Seconds ServerTime, Seconds Now) {
+    const bool AnyMoves = std::ranges::any_of(Tracks, [](const auto& Each) { return Each.second.IsMoving(); });
+    Playout.AddFrame(ServerTime, Now, Period, AnyMoves);
+}
+
 void MotionSystem::FollowFrame() {
     for (auto& [Id, History] : Tracks) History.Follow(Playout.GetNewestFrame());
 }

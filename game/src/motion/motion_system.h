@@ -38,7 +38,7 @@ public:
 
     // A client's frame, in order
     void ShowAuthority();
-    void OnFrameTime(Seconds ServerTime, Seconds Now) { Playout.AddFrame(ServerTime, Now, Period); }
+    void OnFrameTime(Seconds ServerTime, Seconds Now);
     Seconds GetNewestFrame() const { return Playout.GetNewestFrame(); }
     void FollowFrame();
     void ShowPrediction();

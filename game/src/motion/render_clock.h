@@ -14,13 +14,13 @@ namespace troupe::detail {
 /// goes by when frames arrive, so an error of the shared clock does not show.
 class RenderClock {
 public:
-    /// A frame of `ServerTime` has come at `Now`, by the client's world.
-    void AddFrame(Seconds ServerTime, Seconds Now, Seconds Period) {
+    /// A frame of `ServerTime` has come at `Now`, by the client's world. `WasDue` if something was moving.
+    void AddFrame(Seconds ServerTime, Seconds Now, Seconds Period, bool WasDue) {
         const Seconds Spacing = ServerTime - std::exchange(NewestFrame, ServerTime);
         // The others of a tick say nothing new, and after a stall here they would be many.
         if (std::exchange(LastArrival, Now) == Now) return;
-        // A server that had nothing to send has kept nobody waiting.
-        const bool FollowsOn = Target && Spacing < Period * LongestLoss;
+        // A server that had nothing to send has kept nobody waiting, and no delay would hide an outage.
+        const bool FollowsOn = WasDue && Spacing < Period * LongestLoss;
         Lags.push_back(Now - ServerTime + (FollowsOn ? Spacing : Period));
         if (Lags.size() > Window) Lags.pop_front();
 

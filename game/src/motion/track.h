@@ -17,6 +17,7 @@ public:
         : Source{InSource}, Period{InPeriod}, Span{InSpan} {}
 
     const InterpolationComponent& GetSource() const { return Source; }
+    bool IsMoving() const { return Source.Moving; }
     std::uint8_t GetTeleports() const { return Source.Teleports; }
 
     /// On the server, notes where the actor is and tells clients whether it moves.

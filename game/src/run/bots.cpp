@@ -2,8 +2,10 @@
 
 #include "instance/instance_access.h"
 #include "run/key_commands.h"
+#include "run/shedding_network.h"
 #include "run/stop_signals.h"
 #include "run/tick_schedule.h"
+#include "transport/enet_network.h"
 
 #include <algorithm>
 #include <thread>
@@ -13,6 +15,7 @@ namespace {
 
 /// All at once would be a storm of logins that real players never make.
 constexpr Seconds JoinInterval{0.02};
+constexpr Seconds Overload{2};
 constexpr Seconds LongestGoodbye{2};
 
 Seconds ReadClock() { return std::chrono::steady_clock::now().time_since_epoch(); }
@@ -69,6 +72,16 @@ private:
         const Seconds Delta = Schedule.Start(Begun);
         for (const GameInstancePtr& Bot : Bots) Bot->Tick(Delta);
         Operator.AfterTick(ReadClock() - Begun);
+        WarnOfOverload(Delta);
+    }
+
+    void WarnOfOverload(Seconds Delta) {
+        const bool IsLate = ReadClock() > Schedule.GetDue();
+        LateFor = IsLate ? LateFor + Delta : Seconds{0};
+        if (LateFor < Overload || std::exchange(HasWarned, true)) return;
+        Bots.front()->Log().Warning("this process cannot keep up with {} bots, so they send less than players would; "
+                                    "spread them over more processes",
+                                    Bots.size());
     }
 
     void SayGoodbye() {
@@ -86,17 +99,19 @@ private:
     Seconds Began = ReadClock();
     TickSchedule Schedule;
     std::size_t Started = 0;
+    Seconds LateFor{0};
+    bool HasWarned = false;
     bool AllJoined = false;
 };
 
 } // namespace
 
-Result<> PlayBots(const CommandLine& Given,
-                  const std::function<Result<GameInstancePtr>(const OperatorAccess&)>& Create) {
+Result<> PlayBots(const CommandLine& Given, const InstanceMaker& Create) {
     std::vector<GameInstancePtr> Bots;
     OperatorAccess Operator{Given};
     while (std::ssize(Bots) < *Given.Bots) {
-        Result<GameInstancePtr> Made = Create(Operator);
+        auto Network = std::make_shared<SheddingNetwork>(net::MakeEnetNetwork(), ReadClock);
+        Result<GameInstancePtr> Made = Create(Operator, std::move(Network));
         if (!Made) return Fail(Made.error());
         Bots.push_back(std::move(*Made));
     }

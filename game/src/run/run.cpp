@@ -38,7 +38,8 @@ std::string Lowered(std::string Text) {
     return Text;
 }
 
-Result<GameInstancePtr> CreateInstance(Game Played, const CommandLine& Given, const OperatorAccess& Operator) {
+Result<GameInstancePtr> CreateInstance(Game Played, const CommandLine& Given, const OperatorAccess& Operator,
+                                       std::shared_ptr<net::Network> Network) {
     if (Given.AssetsFolder) Played.SetAssetsFolder(*Given.AssetsFolder);
     Result<GameSettings> Settings = Played.ReadSettings();
     if (!Settings) return Fail(Settings.error());
@@ -57,7 +58,7 @@ Result<GameInstancePtr> CreateInstance(Game Played, const CommandLine& Given, co
     Options.Port = Given.Port.value_or(Options.Port);
     Options.Link = Given.Link;
     Options.Settings = std::move(*Settings);
-    return Played.CreateInstance(std::move(Options));
+    return InstanceAccess::Create(Played, std::move(Options), std::move(Network));
 }
 
 /// Drives one instance in real time, from its start to its goodbye.
@@ -177,7 +178,7 @@ Result<> Play(const Game& Definition, const CommandLine& Given, RunExtension& Ex
     if (Given.Bots) return PlayBots(Given, std::bind_front(CreateInstance, Definition, Given));
     Result<GameInstancePtr> Instance; // Declared first, so that it goes last.
     OperatorAccess Operator{Given};
-    Instance = CreateInstance(Definition, Given, Operator);
+    Instance = CreateInstance(Definition, Given, Operator, nullptr);
     if (!Instance) return Fail(Instance.error());
     return MainLoop{**Instance, Given, Extension, Operator}.Play();
 }
