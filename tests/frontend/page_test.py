@@ -71,6 +71,8 @@ class Page(ProgramTest):
         self.page.evaluate(f"Object.assign($('{field}'), {{selectedIndex: {index}}}).dispatchEvent(new Event('input'))")
 
     def check_tree(self):
+        # A click needs rows that have stopped moving.
+        eventually(lambda: len(self.page.texts("#tree .instance")) == 5, lambda: self.page.texts("#tree .row"))
         self.page.click("#tree .row", "Show those of another-user")
         order = ["This application", "troupe-sessions", "My sessions", "match", "Other sessions", "theirs"]
         order += ["Standalone", "loner"]
@@ -137,6 +139,7 @@ class Page(ProgramTest):
 
     def check_map(self):
         page = self.page
+        self.server.expect("the coins are gone")
         page.click("#tabs button", "Who sees what")
         page.click("#map-players .row", "Green")
         page.expect("#map-note", "seen by Green")

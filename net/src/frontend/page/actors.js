@@ -53,12 +53,15 @@ function mergeWorlds(onServer, onClient, client) {
     row.badge = summarize(row, onClient && client);
     row.player = onServer.Players.find((each) => each.Pawn === row.Id)?.Name;
   }
+  // A player's pawn stays chosen through a respawn.
+  if (!rows.has(actors.chosen)) actors.chosen = onServer.Players.find((each) => each.Id === actors.player)?.Pawn || actors.chosen;
+  if (rows.has(actors.chosen)) actors.player = onServer.Players.find((each) => each.Pawn === actors.chosen)?.Id;
   Object.assign(actors, {rows, unequal});
 }
 
-/** The rows in the order of the tree, each with its depth. */
+/** The rows in the order of the tree, each with its depth. Those that replicate come first. */
 function arrangeRows() {
-  const rows = [...actors.rows.values()];
+  const rows = [...actors.rows.values()].sort((one, other) => other.Replicated - one.Replicated);
   if ($('only-differences').checked) {
     return rows.filter((row) => row.Replicated && row.badge).map((row) => [row, 0]);
   }
@@ -74,7 +77,7 @@ function arrangeRows() {
 }
 
 function chooseActor(id) {
-  Object.assign(actors, {chosen: id, why: ''});
+  Object.assign(actors, {chosen: id, player: undefined, why: ''});
   drawActors();
   refreshView();
 }
@@ -91,7 +94,8 @@ function drawActors() {
 }
 
 function drawProperties(row) {
-  $('actor-title').textContent = row ? `${row.Class}#${row.Id} ${row.player ?? row.Name}` : 'Choose an actor';
+  const missing = actors.chosen ? `#${actors.chosen} is gone, or does not pass the filter` : 'Choose an actor';
+  $('actor-title').textContent = row ? `${row.Class}#${row.Id} ${row.player ?? row.Name}` : missing;
   $('why').hidden = !row || !actors.why;
   if ($('why').textContent !== actors.why) $('why').textContent = actors.why;
   if (!row) return fill($('properties'), []);

@@ -130,7 +130,7 @@ $('map').onclick = (event) => {
   const mark = markAtPointer();
   if (!mark) return;
   $('actor-filter').value = '';
-  Object.assign(actors, {chosen: mark.actor.Id, why: ''});
+  chooseActor(mark.actor.Id);
   showView('actors');
 };
 

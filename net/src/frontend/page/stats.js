@@ -47,7 +47,7 @@ function drawCosts(measured) {
   const makeCost = ({Name, Bytes}) => make('div', {className: 'cost', style: {'--share': `${(100 * Bytes / most).toFixed(1)}%`}},
     grow(Name), `${short(Bytes / Math.max(measured.Span, 0.5))} B/s`);
   fill($('costs'), costKinds.flatMap((title, kind) => {
-    const costs = measured.Costs.filter((each) => each.Kind === kind).slice(0, 8);
+    const costs = measured.Costs.filter((each) => each.Kind === kind).slice(0, 6);
     return [make('h2', {}, `${title} sent`), ...(costs.length ? costs.map(makeCost) : [make('div', {className: 'cost dim'}, 'none so far')])];
   }));
 }
