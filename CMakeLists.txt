@@ -4,6 +4,7 @@ project(Troupe VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "A gameplay framework wit
 option(TROUPE_BUILD_SAMPLES "Build the samples" ${PROJECT_IS_TOP_LEVEL})
 option(TROUPE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(TROUPE_BUILD_FRONTEND "Build troupe-sessions" ${PROJECT_IS_TOP_LEVEL})
+option(TROUPE_UNITY_BUILD "Compile the sources of each folder as one" ON)
 option(TROUPE_WERROR "Treat warnings in Troupe's own code as errors" OFF)
 
 # A project that adds Troupe as a subdirectory keeps its own tools and output folders.
@@ -46,6 +47,25 @@ function(troupe_set_options target)
         target_compile_options(${target} PRIVATE
             -Wall -Wextra -Wconversion -Wshadow $<$<BOOL:${TROUPE_WERROR}>:-Werror>)
     endif()
+    if(TROUPE_UNITY_BUILD)
+        # Deferred, so that it sees the sources that are added later.
+        cmake_language(EVAL CODE "cmake_language(DEFER CALL troupe_group_by_folder ${target})")
+    endif()
+endfunction()
+
+# Most of a file's compile time goes to the headers that its neighbours include too. The price is that two files of
+# one folder cannot define the same name.
+function(troupe_group_by_folder target)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+    # g++ takes an included source for a header, which may not use the types of an unnamed namespace.
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+    get_target_property(sources ${target} SOURCES)
+    foreach(source IN LISTS sources)
+        cmake_path(ABSOLUTE_PATH source NORMALIZE)
+        cmake_path(GET source PARENT_PATH folder)
+        cmake_path(GET folder FILENAME group)
+        set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+    endforeach()
 endfunction()
 
 # Adds the layer in the current folder as troupe_NAME, which offers only include/, and as troupe_NAME_internals, which

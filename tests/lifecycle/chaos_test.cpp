@@ -18,7 +18,7 @@ Class = "Imp"
 Name = "Placed"
 )";
 
-Game MakeGame() {
+Game MakeChaosGame() {
     Game Made{"Chaos"};
     RegisterChaos(Made);
     Made.AddMap("Pit", std::string{Pit});
@@ -45,7 +45,7 @@ TEST_CASE("callbacks that spawn, destroy, attach and travel keep hooks in turn a
     int Travels = 0;
     for (std::uint64_t Seed = 1; Seed <= 20; ++Seed) {
         INFO("seed " << Seed);
-        TestMatch Match{MakeGame(), "Pit", {.Seed = Seed, .Latency = 30ms, .Loss = 0.1, .Listen = Seed % 2 == 0}};
+        TestMatch Match{MakeChaosGame(), "Pit", {.Seed = Seed, .Latency = 30ms, .Loss = 0.1, .Listen = Seed % 2 == 0}};
         TestClient& Red = Match.Join();
         Travels += Stir(Match);
 

@@ -15,8 +15,6 @@ using net::BytesOf;
 using net::ByteSpan;
 using Clock = std::chrono::system_clock;
 
-Bytes Copy(ByteSpan Any) { return {Any.begin(), Any.end()}; }
-
 /// The two sides of a key exchange.
 struct Sides {
     void Agree() {

@@ -9,10 +9,6 @@
 namespace troupe::fort {
 namespace {
 
-void Insist(bool Holds) {
-    if (!Holds) std::abort();
-}
-
 bool IsKnown(Stance Given) { return Given == Stance::Standing || Given == Stance::Crouched || Given == Stance::Prone; }
 
 void InsistOnSound(const Order& Given) {

@@ -2,12 +2,17 @@
 
 #include <troupe/troupe.h>
 
+#include <cstdlib>
 #include <optional>
 #include <string>
 #include <vector>
 
 /// A game with a call and a property of each kind. It aborts if a value that must never reach game code does.
 namespace troupe::fort {
+
+inline void Insist(bool Holds) {
+    if (!Holds) std::abort();
+}
 
 enum class Stance { Standing, Crouched, Prone = 5 };
 

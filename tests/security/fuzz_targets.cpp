@@ -21,11 +21,6 @@ using net::BytesOf;
 using net::ByteSpan;
 using Seeds = std::vector<Bytes>;
 
-void Insist(bool Holds) {
-    if (!Holds) std::abort();
-}
-
-Bytes Copy(ByteSpan Any) { return {Any.begin(), Any.end()}; }
 std::string_view TextOf(ByteSpan Any) { return {reinterpret_cast<const char*>(Any.data()), Any.size()}; }
 
 /// In clear, since a fuzzer cannot forge a tag. The limits are ones that it can reach.

@@ -9,13 +9,13 @@ namespace {
 TEST_CASE("every fuzz target takes its own seeds as valid, and survives them with a bit changed") {
     Random Dice{1};
     for (const FuzzTarget& Target : GetFuzzTargets()) {
-        const std::vector<net::Bytes> Seeds = Target.MakeSeeds();
-        CHECK_FALSE(Seeds.empty());
-        for (std::size_t Index = 0; Index < Seeds.size(); ++Index) {
+        const std::vector<net::Bytes> Inputs = Target.MakeSeeds();
+        CHECK_FALSE(Inputs.empty());
+        for (std::size_t Index = 0; Index < Inputs.size(); ++Index) {
             INFO(Target.Name << " " << Index);
-            CHECK(Target.Run(Seeds[Index]));
+            CHECK(Target.Run(Inputs[Index]));
             for (int Round = 0; Round < 10; ++Round) {
-                net::Bytes Changed = Seeds[Index];
+                net::Bytes Changed = Inputs[Index];
                 Changed[Dice.Below(Changed.size())] ^= std::byte{1} << Dice.Below(8);
                 Target.Run(Changed);
             }

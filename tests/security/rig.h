@@ -11,6 +11,8 @@
 
 namespace troupe::fort {
 
+inline net::Bytes Copy(net::ByteSpan Any) { return {Any.begin(), Any.end()}; }
+
 /// Throws the failure.
 void Require(const Result<>& Outcome);
 

@@ -1,6 +1,7 @@
 #include "world/tick_scheduler.h"
 
 #include "actors/lifecycle.h"
+#include "base/time.h"
 #include "objects/changes.h"
 #include "world/world_state.h"
 
@@ -12,9 +13,6 @@ namespace troupe {
 using detail::TickScheduler;
 
 namespace {
-
-/// Sums of ticks fall short of the round number that they stand for by about this much.
-constexpr Seconds Tolerance{1e-7};
 
 TickFunction* FunctionOf(const detail::AnyRef& Holder) {
     if (auto* Ticking = Cast<Actor>(Holder.Resolve())) return &Ticking->PrimaryActorTick;
@@ -105,7 +103,7 @@ void TickScheduler::Run(TickGroup Group, Seconds Delta) {
         if (!Function.Playing || !Function.IsEnabled()) continue;
         Seconds& Waited = Function.EnsureProgress().Waited;
         Waited += Delta;
-        if (Waited + Tolerance < Function.Interval) continue;
+        if (Waited + TimeTolerance < Function.Interval) continue;
         Lifecycle::Tick(Function.Target, std::exchange(Waited, Seconds{0}));
     }
 }

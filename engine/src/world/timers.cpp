@@ -1,6 +1,8 @@
 #include <troupe/engine/object.h>
 #include <troupe/engine/timers.h>
 
+#include "base/time.h"
+
 #include <algorithm>
 #include <map>
 
@@ -8,8 +10,6 @@ namespace troupe {
 
 namespace {
 
-/// Sums of ticks fall short of the round number that they stand for by about this much.
-constexpr Seconds Tolerance{1e-7};
 /// Bounds the work of a loop that catches up.
 constexpr Seconds ShortestLoop{1e-5};
 constexpr Seconds Never = Seconds::max();
@@ -38,7 +38,7 @@ struct TimerManager::Queue {
     bool Firing = false;
 
     /// What a callback sets waits at least for the next tick, or a chain of zero delays would never end.
-    Seconds After(Seconds Wait) const { return Now + std::max(Firing ? 2 * Tolerance : Seconds{0}, Wait); }
+    Seconds After(Seconds Wait) const { return Now + std::max(Firing ? 2 * detail::TimeTolerance : Seconds{0}, Wait); }
 
     void Move(const std::shared_ptr<Timer>& Moved, Seconds To) {
         Waiting.erase(Moved->Due);
@@ -120,7 +120,7 @@ void TimerManager::Advance(Seconds Delta) { Timers->Now += Delta; }
 void TimerManager::FireDue() {
     auto& Waiting = Timers->Waiting;
     Timers->Firing = true;
-    while (!Waiting.empty() && Waiting.begin()->first.first <= Timers->Now + Tolerance) {
+    while (!Waiting.empty() && Waiting.begin()->first.first <= Timers->Now + detail::TimeTolerance) {
         const std::shared_ptr<Timer> Next = Waiting.begin()->second;
         Waiting.erase(Waiting.begin());
         if (!Next->Owner.Resolve()) continue;

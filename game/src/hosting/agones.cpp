@@ -1,6 +1,7 @@
 #include "hosting/agones.h"
 
 #include "base/text.h"
+#include "base/time.h"
 
 #include <fmt/core.h>
 #include <httplib.h>
@@ -17,8 +18,6 @@ using namespace std::chrono_literals;
 constexpr auto Pause = 100ms;
 constexpr auto RequestTimeout = 2s;
 constexpr auto LongestShutdown = 2s;
-
-Seconds ReadClock() { return std::chrono::steady_clock::now().time_since_epoch(); }
 
 const std::string* FindMissing(const std::set<std::string>& Wanted, const std::set<std::string>& Among) {
     const auto Found = std::ranges::find_if(Wanted, [&Among](const std::string& Id) { return !Among.contains(Id); });

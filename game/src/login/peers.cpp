@@ -16,17 +16,17 @@ struct Nobody final : net::Connection::Receiver {
 
 void Peers::Poll(Seconds Now, const Acceptor& Accept) {
     Wire->Poll(Now, [&](const net::TransportEvent& Event) {
-        using Kind = net::TransportEvent::Kind;
+        using enum net::TransportEvent::Kind;
         const auto Found = Entries.find(Event.Peer);
         if (Found == Entries.end()) {
-            if (Event.What == Kind::Connected) Admit(Event.Peer, Now, Accept);
+            if (Event.What == Connected) Admit(Event.Peer, Now, Accept);
             return;
         }
         Entry& Known = Found->second;
-        if (Event.What == Kind::Received) {
+        if (Event.What == Received) {
             Nobody Absent;
             Known.Link->Receive(Event.Packet, Now, Known.User ? *Known.User : Absent);
-        } else if (Event.What == Kind::Disconnected) {
+        } else if (Event.What == Disconnected) {
             Known.Gone = true;
             Known.Link->Close({net::CloseReason::Lost, "The connection was lost."});
         }

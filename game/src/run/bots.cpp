@@ -1,5 +1,6 @@
 #include "run/bots.h"
 
+#include "base/time.h"
 #include "instance/instance_access.h"
 #include "run/key_commands.h"
 #include "run/shedding_network.h"
@@ -16,9 +17,6 @@ namespace {
 /// All at once would be a storm of logins that real players never make.
 constexpr Seconds JoinInterval{0.02};
 constexpr Seconds Overload{2};
-constexpr Seconds LongestGoodbye{2};
-
-Seconds ReadClock() { return std::chrono::steady_clock::now().time_since_epoch(); }
 
 class BotLoop {
 public:

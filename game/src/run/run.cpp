@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "base/time.h"
 #include "instance/instance_access.h"
 #include "run/bots.h"
 #include "run/command_line.h"
@@ -23,10 +24,7 @@ namespace detail {
 namespace {
 
 constexpr Seconds DumpInterval{0.25};
-constexpr Seconds LongestGoodbye{2};
 constexpr int GoodbyeTickRate = 60;
-
-Seconds ReadClock() { return std::chrono::steady_clock::now().time_since_epoch(); }
 
 void Print(std::FILE* Stream, std::string_view Text) {
     std::fwrite(Text.data(), 1, Text.size(), Stream);

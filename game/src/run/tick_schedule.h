@@ -6,6 +6,9 @@
 
 namespace troupe::detail {
 
+/// How long a loop goes on after its end, for peers to hear why.
+constexpr Seconds LongestGoodbye{2};
+
 /// Says when each tick is due. Ticks keep to a fixed grid, so that oversleeping does not lower their rate; those that a
 /// stall swallows are skipped, not made up.
 class TickSchedule {

@@ -1,5 +1,6 @@
 #include <troupe/game/session_service.h>
 
+#include "base/time.h"
 #include "console/commands.h"
 #include "services/identity.h"
 #include "services/responder.h"
@@ -16,7 +17,7 @@ constexpr Seconds GoodbyePause{0.005};
 /// The measuring ends this long after the last request for it.
 constexpr Seconds WatchTimeout{5};
 
-Seconds ReadClock() { return std::chrono::steady_clock::now().time_since_epoch(); }
+using detail::ReadClock;
 
 } // namespace
 

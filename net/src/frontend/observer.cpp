@@ -40,8 +40,6 @@ std::vector<const InstanceInfo*> Match(const std::vector<const InstanceInfo*>& A
 
 } // namespace
 
-Seconds ReadClock() { return std::chrono::steady_clock::now().time_since_epoch(); }
-
 Observer::Observer(const Arguments& Given)
     : Manager{Bus, {.FollowLogs = Given.Command == "logs" || Given.Command == "ui"}}, Network{Given.Network},
       Wait{Given.Wait} {

@@ -1,12 +1,13 @@
 #pragma once
 
+#include "base/time.h"
 #include "frontend/arguments.h"
 #include "services/messages.h"
 #include "values/values.h"
 
 namespace troupe::frontend {
 
-Seconds ReadClock();
+using detail::ReadClock;
 
 /// The frontend's side of the bus.
 class Observer {

@@ -15,7 +15,7 @@ using httplib::Request;
 using httplib::Response;
 
 constexpr const char* Address = "127.0.0.1";
-constexpr Seconds Pause{0.01};
+constexpr Seconds ApiPause{0.01};
 constexpr std::size_t LargestRequest = 1 << 20;
 constexpr std::size_t Threads = 16;
 
@@ -102,7 +102,7 @@ Result<> ServePage(Observer& Watcher, std::uint16_t Port) {
     std::fflush(stdout);
 
     const std::jthread Listener{[&Server] { Server.listen_after_bind(); }};
-    while (Api.Tick()) std::this_thread::sleep_for(Pause);
+    while (Api.Tick()) std::this_thread::sleep_for(ApiPause);
     Api.Tick(); // Delivers the reply to `quit`.
     Server.stop();
     return {};

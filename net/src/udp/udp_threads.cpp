@@ -1,3 +1,4 @@
+#include "base/time.h"
 #include "udp/udp_socket.h"
 
 #include <algorithm>
@@ -17,7 +18,7 @@ constexpr Seconds FullBufferPause{0.001};
 /// How long a receiver may take to notice that it was stopped.
 constexpr std::chrono::milliseconds LongestWait{20};
 
-Seconds ReadClock() { return std::chrono::steady_clock::now().time_since_epoch(); }
+using detail::ReadClock;
 
 } // namespace
 
