@@ -4,6 +4,7 @@ project(Troupe VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "A gameplay framework wit
 option(TROUPE_BUILD_SAMPLES "Build the samples" ${PROJECT_IS_TOP_LEVEL})
 option(TROUPE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(TROUPE_BUILD_FRONTEND "Build troupe-sessions" ${PROJECT_IS_TOP_LEVEL})
+option(TROUPE_INSTALL "Install the libraries and their package files" ${PROJECT_IS_TOP_LEVEL})
 option(TROUPE_UNITY_BUILD "Compile the sources of each folder as one" ON)
 option(TROUPE_WERROR "Treat warnings in Troupe's own code as errors" OFF)
 
@@ -27,17 +28,9 @@ if(PROJECT_IS_TOP_LEVEL)
     endif()
 endif()
 
-find_package(fmt REQUIRED)
-find_package(glm REQUIRED)
-find_package(tl-expected REQUIRED)
-find_package(spdlog REQUIRED)
-find_package(tomlplusplus REQUIRED)
+include(GNUInstallDirs)
+include(game/package/dependencies.cmake)
 find_package(CLI11 REQUIRED)
-find_package(Threads REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(ENet REQUIRED IMPORTED_TARGET libenet)
-pkg_check_modules(Sodium REQUIRED IMPORTED_TARGET libsodium)
-pkg_check_modules(Zstd REQUIRED IMPORTED_TARGET libzstd)
 
 # The warnings and definitions of every target here. A game that links Troupe inherits none of them.
 function(troupe_set_options target)
@@ -68,13 +61,20 @@ function(troupe_group_by_folder target)
     endforeach()
 endfunction()
 
-# Adds the layer in the current folder as troupe_NAME, which offers only include/, and as troupe_NAME_internals, which
-# offers src/ as well. A layer links only those below it, so an include that points up does not compile.
-function(troupe_add_layer name)
-    add_library(troupe_${name} STATIC ${ARGN} CMakeLists.txt)
-    set_target_properties(troupe_${name} PROPERTIES LINKER_LANGUAGE CXX)
-    target_include_directories(troupe_${name} PUBLIC include PRIVATE src)
+# Adds the library troupe_NAME, which a game knows as troupe::ALIAS. It can go into a shared library too.
+function(troupe_add_library name alias)
+    add_library(troupe_${name} STATIC ${ARGN})
+    add_library(troupe::${alias} ALIAS troupe_${name})
+    set_target_properties(troupe_${name} PROPERTIES EXPORT_NAME ${alias} POSITION_INDEPENDENT_CODE ON)
+    target_compile_options(troupe_${name} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-fno-semantic-interposition>)
     troupe_set_options(troupe_${name})
+endfunction()
+
+# Adds the layer in the current folder as a library that offers only include/, and as troupe_NAME_internals, which
+# offers src/ as well. A layer links only those below it, so an include that points up does not compile.
+function(troupe_add_layer name alias)
+    troupe_add_library(${name} ${alias} ${ARGN})
+    target_include_directories(troupe_${name} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE src)
 
     add_library(troupe_${name}_internals INTERFACE)
     target_include_directories(troupe_${name}_internals INTERFACE src)
@@ -84,6 +84,9 @@ endfunction()
 add_subdirectory(engine)
 add_subdirectory(net)
 add_subdirectory(game)
+if(TROUPE_INSTALL)
+    include(game/package/install.cmake)
+endif()
 
 # The tests run the samples as real processes.
 if(TROUPE_BUILD_SAMPLES OR TROUPE_BUILD_TESTS)

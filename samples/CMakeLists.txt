@@ -6,7 +6,7 @@ if(TARGET troupe-sessions)
     add_dependencies(troupe_samples troupe-sessions)
 endif()
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.cpp)
-list(FILTER sources EXCLUDE REGEX "^arena/")
+list(FILTER sources EXCLUDE REGEX "^(arena|starter)/")
 foreach(source IN LISTS sources)
     cmake_path(GET source PARENT_PATH sample)
     if(NOT TARGET ${sample})
@@ -24,9 +24,13 @@ foreach(source IN LISTS sources)
 endforeach()
 
 add_subdirectory(arena)
+if(TROUPE_BUILD_TESTS)
+    # Here it is only linted. tests/package builds it as a user does.
+    add_subdirectory(starter EXCLUDE_FROM_ALL)
+endif()
 
 # The benchmark's floor is ENet alone.
-target_link_libraries(bench PRIVATE PkgConfig::ENet)
+target_link_libraries(bench PRIVATE PkgConfig::TroupeENet)
 
 # A program looks for assets/ beside its own folder.
 if(NOT PROJECT_BINARY_DIR STREQUAL PROJECT_SOURCE_DIR)

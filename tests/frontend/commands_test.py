@@ -50,6 +50,13 @@ class Commands(ProgramTest):
         server.type("quit")
         self.assertEqual(server.process.wait(PATIENCE), 0)
 
+    def test_quit_ends_all_bots_of_a_process(self):
+        server = self.serve()
+        bots = self.lobby("bots", server.address, "--count", "3", "--instance-name", "crew")
+        bots.expect("all 3 bots are playing")
+        self.assertEqual(self.sessions("exec", "crew", "quit").stdout, "quitting\n")
+        self.assertEqual(bots.process.wait(PATIENCE), 0)
+
     def test_mistakes_are_named(self):
         self.assertEqual(self.sessions("list").stdout, "no instance was found\n")
         self.assertIn('did you mean "list"', self.sessions("lst", status=2).stderr)

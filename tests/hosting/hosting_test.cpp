@@ -100,6 +100,7 @@ TEST_CASE("the metrics count ticks, players, bytes, loss and refusals, and satis
 
     if (std::system("command -v promtool >/dev/null") != 0) {
         WARN("the format was not checked: promtool is not on the PATH, where ./dev test puts it");
+        CHECK_FALSE(std::getenv("TROUPE_CI"));
         return;
     }
     const Scratch Folder;

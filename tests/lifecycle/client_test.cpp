@@ -222,6 +222,7 @@ TEST_CASE_METHOD(Watch, "attachment replicates, resolves when the parent arrives
     Probe* Child = Arrived("Child");
     Child->SetActorLocation({1, 0, 0});
     Child->AttachToComponent(Parent->Arm);
+    Child->SetAlwaysRelevant(true);
     Take();
     const Probe& Copy = *Red.Replica(Child);
     CHECK(Copy.GetAttachParentActor() == nullptr);

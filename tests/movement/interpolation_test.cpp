@@ -231,6 +231,18 @@ TEST_CASE("an attached actor is drawn and rewound with its parent") {
     CHECK(GetRewoundTransform(*Cargo, When).Location.x == Catch::Approx(DrawnX(Test.Seen()) + 1).margin(0.01));
 }
 
+TEST_CASE("an actor that is attached to one without a history keeps its own") {
+    Airfield Test;
+    auto* Tower = Test.Match.Server().SpawnActor<Actor>();
+    Tower->SetIsReplicated(true);
+    Test.Flyer->AttachToActor(Tower);
+    Test.Flyer->Velocity = {6, 0, 0};
+    Test.Match.RunFor(2s);
+    const RenderTime Earlier{Test.Match.Server().GetTime() - 500ms};
+    CHECK(GetRewoundTransform(*Test.Flyer, Earlier).Location.x == Catch::Approx(Test.Flyer->GetActorLocation().x - 3));
+    CHECK(DrawnX(Test.Seen()) < Test.Seen().GetActorLocation().x);
+}
+
 TEST_CASE("a rewind is bounded by the MaxRewind setting, and never reaches the future") {
     Game Played = MakeGame();
     const Seconds Bound = GENERATE(Seconds{1}, Seconds{0.2}, Seconds{2});

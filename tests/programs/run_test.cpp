@@ -85,6 +85,7 @@ TEST_CASE("a bad command line gives one line that names the mistake") {
         {Words{"server", "--port", "65536"}, "--port takes a whole number from 0 to 65535"},
         {Words{"server", "--port"}, "--port"},
         {Words{"standalone", "--tick-rate", "0"}, "--tick-rate"},
+        {Words{"standalone", "--no-session-service", "--session-key", "x"}, "excludes"},
         {Words{"standalone", "--count", "2"}, "--count is for bots"},
         {Words{"standalone", "--for", "-1"}, "--for"},
         {Words{"standalone", "--sim-loss", "20"}, "--sim-loss takes a number from 0"},

@@ -219,6 +219,7 @@ TEST_CASE("a reference to an actor that does not replicate resolves only if the 
 TEST_CASE("a transform arrives to a centimetre, 1/1024 of a turn and a thousandth of its scale") {
     Stage Play{AnyLink()};
     Unit* Mover = Play.Spawn("A");
+    Mover->SetAlwaysRelevant(true);
     Play.Settle();
     const glm::vec3 Up{0, 0, 1};
     Mover->SetActorTransform({{1234.567F, -0.004F, 8}, glm::angleAxis(1.0F, Up), {1, 2.0004F, 0.5F}});

@@ -61,6 +61,8 @@ public:
     ServerRpc<std::vector<Order>> Plan{this, "Plan", &Hero::OnPlan, rep::Reliable};
     ServerRpc<Ref<Actor>, Ref<Crate>> Point{this, "Point", &Hero::OnPoint, rep::Reliable};
     ServerRpc<> Loot{this, "Loot", &Hero::OnLoot, rep::Reliable};
+    ServerRpc<std::string> Shout{this, "Shout", &Hero::OnShout, rep::Reliable};
+    MulticastRpc<std::string> Echo{this, "Echo", &Hero::OnEcho, rep::Reliable};
     ServerRpc<> Complain{this, "Complain", &Hero::OnComplain};
     ServerRpc<> Trip{this, "Trip", &Hero::Throw, rep::Reliable};
     ClientRpc<> Startle{this, "Startle", &Hero::Throw, rep::Reliable};
@@ -78,6 +80,8 @@ private:
     void OnPlan(const std::vector<Order>& Orders);
     void OnPoint(Ref<Actor> Any, Ref<Crate> Box);
     void OnLoot();
+    void OnShout(const std::string& Text) { Echo(Text); }
+    void OnEcho(const std::string& /*Text*/) {}
     void OnComplain() { Log().Warning("a complaint"); }
     void Throw();
     void OnBrief(const Order& Given);

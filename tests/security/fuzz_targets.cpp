@@ -5,8 +5,10 @@
 #include "bus/message_codec.h"
 #include "login/tokens.h"
 #include "maps/map.h"
+#include "replication/compression.h"
 #include "security/rig.h"
 #include "services/messages.h"
+#include "transport/enet_datagrams.h"
 #include "wire/frame_lane.h"
 #include "wire/key_exchange.h"
 #include "wire/message_lane.h"
@@ -209,6 +211,36 @@ bool RunKeys(ByteSpan Input) {
 
 Seeds MakeOffers() { return {Copy(net::KeyExchange{std::nullopt}.TakeGreeting({}))}; }
 
+/// As a datagram from the one peer of an ENet host, and as a compressed bulk.
+bool RunDatagram(ByteSpan Input) {
+    std::vector<enet_uint8> Datagram(Input.size());
+    std::ranges::transform(Input, Datagram.begin(), std::to_integer<enet_uint8>);
+    ENetPeer Peer{};
+    Peer.state = ENET_PEER_STATE_CONNECTED;
+    ENetHost Host{};
+    Host.peers = &Peer;
+    Host.peerCount = 1;
+    Host.receivedData = Datagram.data();
+    Host.receivedDataLength = Datagram.size();
+
+    net::EnetInbox Inbox;
+    const bool Taken = Inbox.Take(Host);
+    Inbox.Deliver([&](std::size_t Slot, enet_uint8 /*Channel*/, ByteSpan Packet) {
+        Insist(Taken && Slot == 0 && Copy(Packet).size() <= net::MaxPacketSize);
+    });
+    const std::optional<net::DatagramOutline> Outline = net::OutlineDatagram(Datagram);
+    Insist(!Taken || (Outline && Outline->HasPackets));
+    const std::optional<Bytes> Unpacked = net::Decompress(Input, 5000);
+    Insist(!Unpacked || Unpacked->size() <= 5000);
+    return Outline || Unpacked;
+}
+
+Seeds MakeDatagrams() {
+    using namespace std::string_view_literals;
+    return {Copy(BytesOf("\0\0\x49\0\0\0\0\1\0\2hi"sv)), Copy(BytesOf("\x80\0\0\0\x85\xFF\0\1"sv)),
+            net::Compress(Bytes(4000))};
+}
+
 bool RunHandshake(ByteSpan Input) {
     const std::optional<detail::HandshakeMessage> Read = detail::Decode(Input);
     if (!Read) return false;
@@ -313,6 +345,7 @@ Seeds MakeBusMessages() {
 }
 
 constexpr std::array Targets{
+    FuzzTarget{"datagrams", RunDatagram, MakeDatagrams},
     FuzzTarget{"keys", RunKeys, MakeOffers},
     FuzzTarget{"packets", RunPackets, MakePackets},
     FuzzTarget{"handshake", RunHandshake, RecordHandshakes},

@@ -1,6 +1,7 @@
 #include "replication/format.h"
 #include "security/rig.h"
 #include "support/catch.h"
+#include "wire/message_lane.h"
 
 #include <troupe/testing.h>
 
@@ -170,6 +171,23 @@ TEST_CASE("calls may come in a burst and at the allowed rate, and no faster") {
     Play.CheckClosed("Limits.ClientCallsPerSecond");
 }
 
+TEST_CASE("a client whose calls are relayed to the others is closed before their queues fill") {
+    using Case = std::tuple<const char*, int, std::size_t>;
+    const auto [Limit, Count, Size] = GENERATE(Case{"Calls", 150, 0}, Case{"Bytes", 10, 1000});
+    Scene Play{
+        {.RelayedCallsPerSecond = 20, .RelayedBytesPerSecond = 150, .QueuedCalls = 250, .QueuedCallBytes = 18'000}};
+    GameInstance& Loud = Play.Join();
+    Play.Step(8);
+    for (const int Factor : {1, 2}) {
+        REQUIRE(Play.Failure.empty());
+        for (int Made = 0; Made < Count * Factor * 4 / 5; ++Made) OwnHero(Loud)->Shout(std::string(Size, 'x'));
+        Play.Step(8);
+    }
+    CHECK_THAT(Play.Failure, ContainsSubstring(fmt::format("Limits.Relayed{}PerSecond", Limit)));
+    CHECK(Play.CountLines("could not keep up") == 0);
+    Play.CheckOthersPlayOn();
+}
+
 TEST_CASE("a flood of bytes closes its sender, but forged bytes and an honest upload do not") {
     Scene Play{{.ClientBytesPerSecond = 10'000}};
     OwnHero(*Play.Honest)->Say(std::string(150'000, 'x'));
@@ -230,11 +248,36 @@ TEST_CASE("the lines that peers cause are limited and counted, and the server's 
 TEST_CASE("one address gets only its share of connections") {
     Scene Play{{.ConnectionsPerAddress = 3}};
     for (int Count = 0; Count < 3; ++Count) Play.Connect("10.9.9.9");
+    Play.RunFor(2s);
     const Puppet& Fourth = Play.Connect("10.9.9.9");
     Play.Step(3);
     CHECK_THAT(Fourth.GetReason(), ContainsSubstring("too many connections"));
     CHECK(Play.CountLines("Limits.ConnectionsPerAddress") == 1);
     CHECK(Play.LogIn().GetReason().empty());
+}
+
+TEST_CASE("connections that never answer, as forged ones cannot, give way to a real one from their address") {
+    Scene Play{{.ConnectionsPerAddress = 3}};
+    for (int Count = 0; Count < 3; ++Count) Play.Connect("10.9.9.9").IsDeaf = true;
+    Play.RunFor(2s);
+    const Puppet& Real = Play.Connect("10.9.9.9");
+    Play.Step(3);
+    CHECK(Real.GetReason().empty());
+    CHECK(Play.CountLines("Limits.ConnectionsPerAddress") == 1);
+}
+
+TEST_CASE("a busy address pushes out its own unfinished logins, and not another's") {
+    Rig Play;
+    Play.Played.Settings.MaxPlayers = 2;
+    Play.Played.Settings.Limits.Handshakes = 4;
+    Play.Host();
+    const Puppet& Slow = Play.Connect();
+    for (int Count = 0; Count < 30; ++Count) {
+        Play.Connect("10.9.9.9");
+        Play.Step();
+    }
+    CHECK_THAT(Play.Puppets.at(1)->GetReason(), !Catch::Matchers::Equals(""));
+    CHECK(Slow.GetReason().empty());
 }
 
 TEST_CASE("unfinished logins make room for a new player, and run out of time") {
@@ -288,6 +331,31 @@ TEST_CASE("a client leaves a server that goes past the client's limits") {
     }
     CHECK(Rounds > 8);
     CHECK_THAT(Red.GetFailure(), ContainsSubstring(std::string{"Limits."} + Limit));
+}
+
+TEST_CASE("a client leaves a server whose message is longer than it takes") {
+    Game Wary = MakeGame();
+    Wary.Settings.Limits.ServerMessageBytes = 50'000;
+    TestMatch Match{MakeGame(), "Yard"};
+    const TestClient& Red = Match.Join("", Wary);
+    for (const std::size_t Size : {40'000U, 60'000U}) {
+        REQUIRE(Match.Settle());
+        REQUIRE(Red.IsPlaying());
+        LastHero(Match.GetGameInstance()).Motto = std::string(Size, 'x');
+    }
+    Match.RunFor(3s);
+    CHECK_THAT(Red.GetFailure(), ContainsSubstring("Limits.ServerMessageBytes"));
+}
+
+TEST_CASE("pieces that come early are held only up to the size of a message") {
+    net::MessageReceiver Lane;
+    const net::Bytes Full(net::MaxPayloadSize);
+    for (std::uint16_t Number = 2; Number < 200; ++Number) {
+        REQUIRE(Lane.Accept({.Kind = net::PacketKind::Chunk, .Number = Number, .Payload = Full}, 3 * Full.size()));
+    }
+    const net::ChunkAck Ack = Lane.TakeAck().value();
+    CHECK(Ack.Holds(3));
+    CHECK_FALSE(Ack.Holds(4));
 }
 
 TEST_CASE("a limit that is out of range is named") {

@@ -1,3 +1,4 @@
+#include "transport/enet_datagrams.h"
 #include "transport/enet_network.h"
 #include "transport/recorder.h"
 
@@ -213,6 +214,8 @@ TEST_CASE("one Poll reads past stray datagrams of any size") {
     REQUIRE(Both.Connect());
     for (const std::size_t Size : {0U, 1U, 3U, 48U, 1400U, 5000U, 0U, 9000U})
         Both.Between.SendToServer(Pattern(9, Size));
+    // Each ends one of ENet's rounds. The smallest socket buffer of an untuned system holds this many.
+    for (int Count = 0; Count < 300; ++Count) Both.Between.SendToServer({});
     Both.Client->Send(Both.Client.Peer, Pattern(1));
     Both.Client->Flush({});
     Both.Between.Pump();
@@ -257,6 +260,35 @@ TEST_CASE("ENet's commands that turn the throttle on, or disconnect, are dropped
     CHECK(Both.Server.Packets == std::vector<Bytes>{Pattern(2)});
 }
 
+TEST_CASE("a packet with the wrong session, length or source port is dropped") {
+    Relayed<Recorder> Both;
+    REQUIRE(Both.Connect());
+    const Relay Stranger{Both.Server->GetLocalEndpoint().Port, 1};
+    const int Fault = GENERATE(0, 1, 2);
+    const Bytes Marked = Pattern(1, 100);
+    Both.Between.Keep = [&](bool /*FromServer*/, Bytes& Datagram) {
+        if (std::ranges::search(Datagram, Marked).empty()) return true;
+        if (Fault == 0) Datagram[0] ^= std::byte{0x10};
+        if (Fault == 1) Datagram.pop_back();
+        if (Fault == 2) Stranger.SendToServer(Datagram);
+        return Fault != 2;
+    };
+    for (const Bytes& Each : {Marked, Pattern(2)}) {
+        Both.Client->Send(Both.Client.Peer, Each);
+        Both.Client->Flush({});
+    }
+    REQUIRE(Both.RunUntil([&] { return !Both.Server.Packets.empty(); }));
+    CHECK(Both.Server.Packets == std::vector<Bytes>{Pattern(2)});
+}
+
+TEST_CASE("a datagram of many pings is not for ENet, which would acknowledge each") {
+    std::vector<enet_uint8> Datagram{0x80, 0, 0, 0};
+    for (int Count = 1; Count <= 9; ++Count) {
+        Datagram.insert(Datagram.end(), {0x85, 255, 0, 9});
+        CHECK(OutlineDatagram(Datagram).has_value() == (Count <= 8));
+    }
+}
+
 TEST_CASE("a client with another number of channels is never reported") {
     Relayed<Recorder> Both;
     Both.Between.Keep = [](bool FromServer, Bytes& Datagram) {
@@ -269,14 +301,17 @@ TEST_CASE("a client with another number of channels is never reported") {
     CHECK_FALSE(Both.RunUntil([&] { return Both.Server.IsConnected(); }, 300ms));
 }
 
-TEST_CASE("ENet delivers packets across the wrap of its own counter") {
+TEST_CASE("ENet delivers packets and a goodbye on either side of the wrap of its own counter") {
+    const std::size_t Total = GENERATE(40'000U, 70'000U);
     Relayed<Recorder> Both;
     REQUIRE(Both.Connect());
-    for (std::size_t Sent = 0; Sent < 70'000;) {
+    for (std::size_t Sent = 0; Sent < Total;) {
         for (int Count = 0; Count < 1000; ++Count) Both.Server->Send(Both.Server.Peer, Pattern(++Sent));
         REQUIRE(Both.RunUntil([&] { return Both.Client.Packets.size() == Sent; }));
     }
     CHECK(std::ranges::is_sorted(Both.Client.Packets, {}, SeedOf));
+    Both.Server->Drop(Both.Server.Peer);
+    CHECK(Both.RunUntil([&] { return Both.Client.Events.back() == TransportEvent::Kind::Disconnected; }, 5s));
 }
 
 TEST_CASE("an address that cannot be used is explained") {

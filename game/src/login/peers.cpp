@@ -1,6 +1,7 @@
 #include "login/peers.h"
 
 #include <algorithm>
+#include <vector>
 
 namespace troupe::detail {
 
@@ -38,42 +39,45 @@ void Peers::Admit(net::PeerId Peer, Seconds Now, const Acceptor& Accept) {
     net::Connection::Receiver* User = Accept ? Accept(Peer, *Link) : nullptr;
     if (!User) return Wire->Drop(Peer);
 
-    Entry& Added = Entries[Peer] = {std::move(Link), User, Wire->GetPeerEndpoint(Peer).Host, ++Arrivals};
-    if (IsCrowding(Added.Address)) {
-        Expel(Peer, Added, net::CloseReason::Exceeded("too many connections from one address", "ConnectionsPerAddress"),
-              Now);
-    } else {
-        MakeRoom(Now);
+    const Entry& Added = Entries[Peer] = {std::move(Link), User, Wire->GetPeerEndpoint(Peer).Host, ++Arrivals};
+    LimitAddress(Added.Address, Now);
+    MakeRoom(Now);
+}
+
+/// Connections that linger count too, since they hold places. Those that may be forged go first, and else the newest.
+void Peers::LimitAddress(const std::string& Address, Seconds Now) {
+    if (Address.starts_with("127.")) return;
+    std::vector<Slot*> FromThere;
+    for (Slot& Each : Entries) {
+        if (!Each.second.Gone && Each.second.Address == Address) FromThere.push_back(&Each);
     }
+    if (std::ssize(FromThere) <= Options.Limits.ConnectionsPerAddress) return;
+    const auto Rank = [](const Slot* Each) { return std::pair{Each->second.Link->IsProven(), Each->second.Arrival}; };
+    Expel(*std::ranges::min(FromThere, {}, Rank),
+          net::CloseReason::Exceeded("too many connections from one address", "ConnectionsPerAddress"), Now);
 }
 
-/// Connections that linger count too, since they hold places.
-bool Peers::IsCrowding(const std::string& Address) const {
-    const auto IsFromThere = [&Address](const auto& Each) {
-        return !Each.second.Gone && Each.second.Address == Address;
-    };
-    return !Address.starts_with("127.") &&
-           std::ranges::count_if(Entries, IsFromThere) > Options.Limits.ConnectionsPerAddress;
-}
-
+/// The address with the most strangers loses its oldest, so that a few busy addresses cannot keep a player out.
 void Peers::MakeRoom(Seconds Now) {
     std::size_t Present = 0;
-    int Strangers = 0;
-    std::pair<const net::PeerId, Entry>* Oldest = nullptr;
-    for (auto& Each : Entries) {
-        const Entry& Known = Each.second;
-        if (Known.Gone) continue;
+    std::vector<Slot*> Strangers;
+    for (Slot& Each : Entries) {
+        if (Each.second.Gone) continue;
         ++Present;
-        if (!Known.IsStranger && Known.User) continue;
-        ++Strangers;
-        if (!Oldest || Known.Arrival < Oldest->second.Arrival) Oldest = &Each;
+        if (Each.second.IsStranger || !Each.second.User) Strangers.push_back(&Each);
     }
-    if (Present <= Capacity || Strangers <= Options.Limits.Handshakes) return;
-    Expel(Oldest->first, Oldest->second, net::CloseReason::Exceeded("too many unfinished logins", "Handshakes"), Now);
+    if (Present <= Capacity || std::ssize(Strangers) <= Options.Limits.Handshakes) return;
+
+    std::map<std::string_view, int> Counts;
+    for (const Slot* Each : Strangers) ++Counts[Each->second.Address];
+    const auto Rank = [&](const Slot* Each) { return std::pair{-Counts[Each->second.Address], Each->second.Arrival}; };
+    Expel(*std::ranges::min(Strangers, {}, Rank),
+          net::CloseReason::Exceeded("too many unfinished logins", "Handshakes"), Now);
 }
 
 /// Gives the reason once and frees the place at once: lingering would let a flood hold on to it.
-void Peers::Expel(net::PeerId Peer, Entry& Known, net::CloseReason Why, Seconds Now) {
+void Peers::Expel(Slot& Chosen, net::CloseReason Why, Seconds Now) {
+    auto& [Peer, Known] = Chosen;
     Known.Link->Close(std::move(Why));
     Known.Link->Flush(Now);
     Known.Gone = true;

@@ -14,7 +14,7 @@ public:
     /// Takes on a new connection, until Release; null refuses it.
     using Acceptor = std::function<net::Connection::Receiver*(net::PeerId, net::Connection&)>;
 
-    /// Beyond `InCapacity` connections, a new one takes the place of the oldest stranger.
+    /// Beyond `InCapacity` connections, a new one takes the place of a stranger.
     Peers(std::unique_ptr<net::Transport> InWire, net::ConnectionOptions InOptions, std::size_t InCapacity)
         : Wire{std::move(InWire)}, Options{std::move(InOptions)}, Capacity{InCapacity} {}
 
@@ -42,11 +42,12 @@ private:
         bool IsStranger = true;
         bool Gone = false;
     };
+    using Slot = std::pair<const net::PeerId, Entry>;
 
     void Admit(net::PeerId Peer, Seconds Now, const Acceptor& Accept);
-    bool IsCrowding(const std::string& Address) const;
+    void LimitAddress(const std::string& Address, Seconds Now);
     void MakeRoom(Seconds Now);
-    void Expel(net::PeerId Peer, Entry& Known, net::CloseReason Why, Seconds Now);
+    void Expel(Slot& Chosen, net::CloseReason Why, Seconds Now);
 
     std::unique_ptr<net::Transport> Wire;
     net::ConnectionOptions Options;

@@ -7,14 +7,17 @@ using detail::MotionSystem;
 
 namespace {
 
-/// Asks `Locate` for the outermost actor that `Target` is attached to, and keeps `Target` where it is on that one.
+/// Asks `Locate` for the outermost moving actor among `Target` and those that it is attached to, and keeps `Target`
+/// where it is on that one.
 Transform Carry(const Actor& Target, RenderTime When,
                 Transform (MotionSystem::*Locate)(const Actor&, RenderTime) const) {
     const MotionSystem* Motion = Target.GetWorld() ? MotionSystem::Find(*Target.GetWorld()) : nullptr;
     if (!Motion) return Target.GetActorTransform();
     const Actor* Carrier = &Target;
     const auto ParentOf = [](const Actor& Each) { return Each.GetAttachParentActor(); };
-    detail::Climb(&Target, ParentOf, [&Carrier](const Actor& Each) { Carrier = &Each; });
+    detail::Climb(&Target, ParentOf, [&](const Actor& Each) {
+        if (Motion->Follows(Each)) Carrier = &Each;
+    });
     const Transform Found = (Motion->*Locate)(*Carrier, When);
     if (Carrier == &Target) return Found;
     return Target.GetActorTransform().RelativeTo(Carrier->GetActorTransform()).Within(Found);

@@ -31,6 +31,7 @@ public:
             }
             if (Count(ConnectionState::Disconnected) == Bots.size() && Started == Bots.size()) break;
             Tick();
+            if (IsToldToQuit()) break;
             if (Count(ConnectionState::Connected) == Bots.size() && !std::exchange(AllJoined, true)) {
                 Bots.front()->Log().Info("all {} bots are playing", Bots.size());
             }
@@ -53,11 +54,17 @@ private:
         Where.SetOption("Name", fmt::format("{}{}", Where.GetOption("Name").value_or("Bot"), Started));
         Where.SetOption("Bot", "");
         Listeners.push_back(Bot.OnNetworkFailure.Add([this, &Bot](NetworkFailure Code, const std::string& Text) {
+            FirstWasCutOff = FirstWasCutOff || &Bot == Bots.front().get();
             if (Code == NetworkFailure::ServerClosed) return;
             if (std::ranges::count(Failures, Text) == 0) Bot.Log().Warning("a bot failed: {}", Text);
             Failures.push_back(Text);
         }));
         return Bot.StartGameInstance(Where.ToString(), NetMode::Client);
+    }
+
+    /// Commands reach the first bot, and stand for all.
+    bool IsToldToQuit() const {
+        return Bots.front()->GetConnectionState() == ConnectionState::Disconnected && !FirstWasCutOff;
     }
 
     std::size_t Count(ConnectionState State) const {
@@ -68,7 +75,11 @@ private:
         std::this_thread::sleep_for(Schedule.GetDue() - ReadClock());
         const Seconds Begun = ReadClock();
         const Seconds Delta = Schedule.Start(Begun);
-        for (const GameInstancePtr& Bot : Bots) Bot->Tick(Delta);
+        const LinkConditions Link = Bots.front()->GetLink();
+        for (const GameInstancePtr& Bot : Bots) {
+            if (Bot->GetLink() != Link) Bot->SetLink(Link);
+            Bot->Tick(Delta);
+        }
         Operator.AfterTick(ReadClock() - Begun);
         WarnOfOverload(Delta);
     }
@@ -98,6 +109,7 @@ private:
     TickSchedule Schedule;
     std::size_t Started = 0;
     Seconds LateFor{0};
+    bool FirstWasCutOff = false;
     bool HasWarned = false;
     bool AllJoined = false;
 };

@@ -132,7 +132,8 @@ void AddSessionOptions(CLI::App& Parser, CommandLine& Given) {
     Add({"--session-listen", "ADDR:PORT", "Where frontends on other machines reach it"}, Session.Network.Listen);
     Add({"--session-group", "ADDR:PORT", "A multicast group in which they find it"}, Session.Network.Group);
     Add({"--session-key", "FILE", "The key that they need"}, Session.Network.KeyFile);
-    Parser.add_flag("--no-session-service", Given.NoSessionService, "Hide this process from troupe-sessions");
+    Parser.add_flag("--no-session-service", Given.NoSessionService, "Hide this process from troupe-sessions")
+        ->excludes("--session-listen", "--session-group", "--session-key");
 }
 
 void AddExtraOption(CLI::App& Parser, const ExtraOption& Option) {

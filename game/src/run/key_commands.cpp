@@ -45,13 +45,18 @@ Result<> WriteNewSecret(const std::string& File, const std::string& Text) {
     return Fail(fmt::format("cannot write {}: {}", File, Error.message()));
 }
 
+Result<std::string> ReadServerId(const CommandLine& Given) {
+    return Given.ServerId ? *Given.ServerId : ReadVariable("TROUPE_SERVER_ID");
+}
+
 Result<std::string> MakeToken(const CommandLine& Given) {
     const Result<std::string> Secret = ReadSecret(Given.KeyFile, "TROUPE_KEY");
     if (!Secret) return Secret;
     if (Secret->empty()) return Fail("a token is signed with the backend's key: give --key-file, or set TROUPE_KEY");
+    const Result<std::string> ServerId = ReadServerId(Given);
+    if (!ServerId) return ServerId;
     const auto Life = std::chrono::ceil<std::chrono::seconds>(Given.Duration.value_or(UsualTokenLife));
-    return JoinToken{Given.Where, Given.ServerId.value_or(""), Given.ServerKey.value_or(""),
-                     std::chrono::system_clock::now() + Life}
+    return JoinToken{Given.Where, *ServerId, Given.ServerKey.value_or(""), std::chrono::system_clock::now() + Life}
         .Sign(*Secret);
 }
 
@@ -67,7 +72,7 @@ Result<ServerKeys> ReadServerKeys(const CommandLine& Given) {
     if (Given.Mode == NetMode::Client || Given.Mode == NetMode::Standalone) return ServerKeys{};
     const auto Secret = ReadSecret(Given.KeyFile, "TROUPE_KEY");
     const auto TokenKey = Given.TokenKey ? Checked(*Given.TokenKey, "--token-key") : ReadVariable("TROUPE_TOKEN_KEY");
-    const auto ServerId = Given.ServerId ? Result<std::string>{*Given.ServerId} : ReadVariable("TROUPE_SERVER_ID");
+    const auto ServerId = ReadServerId(Given);
     for (const Result<std::string>* Each : {&Secret, &TokenKey, &ServerId}) {
         if (!*Each) return Fail(Each->error());
     }

@@ -312,13 +312,17 @@ BusLinks::Link& BusLinks::AddLink(LinkId Id, std::uint64_t Peer, std::unique_ptr
     return *(Links[Id] = std::make_unique<Link>(*this, Id, Peer, std::move(Keys), Where));
 }
 
-/// Of several to one bus the newest, since the other side may have given up the older ones.
+/// Of several to one bus, that which has messages under way, so that none is overtaken. Else the newest, since the
+/// other side may have given up the older ones.
 BusLinks::Link* BusLinks::FindLink(std::uint64_t To) const {
-    Link* Newest = nullptr;
+    const auto Rank = [](const Link& Each) {
+        return std::pair{Each.Wire.GetMessagesDelivered() < Each.LastMessage, Each.Ordinal};
+    };
+    Link* Best = nullptr;
     for (const auto& [Id, Each] : Links) {
-        if (Each->Bus == To && (!Newest || Each->Ordinal > Newest->Ordinal)) Newest = Each.get();
+        if (Each->Bus == To && (!Best || Rank(*Each) > Rank(*Best))) Best = Each.get();
     }
-    return Newest;
+    return Best;
 }
 
 bool BusLinks::IsLinkedThrough(UdpEndpoint Greeted, std::optional<std::uint64_t> Peer) const {

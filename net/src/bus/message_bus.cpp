@@ -92,10 +92,11 @@ bool BusCore::Post(MessageAddress From, AnyMessage Message, std::optional<Messag
     const Envelope Head{To ? Purpose::Send : Purpose::Publish, From.Endpoint, To ? To->Endpoint : 0, 0,
                         std::string{Message.Name}};
     net::Bytes Content = Head.Around(Message);
+    bool ReachesAll = true;
     if (!To && Links) {
-        for (const std::uint64_t Each : Links->GetLinkedBuses()) (void)Route(Each, Content);
+        for (const std::uint64_t Each : Links->GetLinkedBuses()) ReachesAll = Route(Each, Content) && ReachesAll;
     }
-    return Route(To ? To->Bus : OwnBus, std::move(Content)).has_value();
+    return Route(To ? To->Bus : OwnBus, std::move(Content)) && ReachesAll;
 }
 
 void BusCore::Ask(MessageAddress From, AnyMessage Message, MessageAddress To, const Type& Reply, ReplyHandler Done) {

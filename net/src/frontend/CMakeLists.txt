@@ -1,5 +1,4 @@
-pkg_check_modules(Httplib IMPORTED_TARGET cpp-httplib)
-if(NOT Httplib_FOUND)
+if(NOT TroupeHttplib_FOUND)
     message(WARNING "troupe-sessions is left out, because cpp-httplib is missing (libcpp-httplib-dev on Debian)")
     return()
 endif()
@@ -27,5 +26,5 @@ std::string_view GetPage() { return R"page(@page@)page"; }
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(troupe-sessions ${sources} ${CMAKE_CURRENT_BINARY_DIR}/page.cpp)
 target_link_libraries(troupe-sessions
-    PRIVATE troupe_net_internals CLI11::CLI11 PkgConfig::Httplib Threads::Threads)
+    PRIVATE troupe_net_internals CLI11::CLI11 PkgConfig::TroupeHttplib Threads::Threads)
 troupe_set_options(troupe-sessions)

@@ -6,7 +6,6 @@ using detail::StateOf;
 
 namespace {
 /// Twice the most that may be queued. A call takes twenty times more room in memory than it can on the wire.
-constexpr std::size_t MaxCallsAtOnce = std::size_t{1} << 18U;
 } // namespace
 
 void Header::Write(BitWriter& Out, ObjectId Host) const {

@@ -26,6 +26,8 @@ struct CloseCode {
 
 /// Unreliable calls beyond this many in one tick are dropped.
 inline constexpr std::size_t MaxUnreliableCalls = 16384;
+/// The most calls that a peer can make wait to be run.
+inline constexpr std::size_t MaxCallsAtOnce = std::size_t{1} << 18U;
 
 /// The limit that this many unacknowledged reliable calls exceed, or null. Their peer cannot keep up, and is closed.
 inline const char* FindExceededQueueLimit(const NetLimits& Limits, std::size_t Calls, std::size_t Bits) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstddef>
 #include <cstring>
 #include <utility>
 
@@ -13,6 +14,11 @@ namespace {
 
 constexpr enet_uint8 Unsequenced =
     unsigned{ENET_PROTOCOL_COMMAND_SEND_UNSEQUENCED} | unsigned{ENET_PROTOCOL_COMMAND_FLAG_UNSEQUENCED};
+
+/// ENet allocates an acknowledgement for each, and sends it.
+constexpr std::size_t MaxOtherCommands = 8;
+
+enet_uint8 CommandOf(enet_uint8 WithFlags) { return WithFlags & ENET_PROTOCOL_COMMAND_MASK; }
 
 template <class T>
 void Append(Bytes& To, const T& Value) {
@@ -25,7 +31,42 @@ enet_uint16 MakeHeader(unsigned PeerId, unsigned Session) {
     return ENET_HOST_TO_NET_16(static_cast<enet_uint16>(PeerId | (Session << ENET_PROTOCOL_HEADER_SESSION_SHIFT)));
 }
 
+/// The size of the command that starts `Rest`, or 0 for one that this transport never sends.
+std::size_t SizeOfCommand(std::span<const enet_uint8> Rest) {
+    switch (CommandOf(Rest.front())) {
+    case ENET_PROTOCOL_COMMAND_ACKNOWLEDGE: return sizeof(ENetProtocolAcknowledge);
+    case ENET_PROTOCOL_COMMAND_CONNECT: return sizeof(ENetProtocolConnect);
+    case ENET_PROTOCOL_COMMAND_VERIFY_CONNECT: return sizeof(ENetProtocolVerifyConnect);
+    case ENET_PROTOCOL_COMMAND_PING: return sizeof(ENetProtocolPing);
+    case ENET_PROTOCOL_COMMAND_BANDWIDTH_LIMIT: return sizeof(ENetProtocolBandwidthLimit);
+    case ENET_PROTOCOL_COMMAND_SEND_UNSEQUENCED: {
+        constexpr std::size_t Length = offsetof(ENetProtocolSendUnsequenced, dataLength);
+        if (Rest.size() < sizeof(ENetProtocolSendUnsequenced)) return 0;
+        return sizeof(ENetProtocolSendUnsequenced) + (std::size_t{Rest[Length]} << 8U) + Rest[Length + 1];
+    }
+    default: return 0;
+    }
+}
+
 } // namespace
+
+std::optional<DatagramOutline> OutlineDatagram(std::span<const enet_uint8> Datagram) {
+    if (Datagram.empty()) return std::nullopt;
+    const bool HasTime = ((unsigned{Datagram.front()} << 8U) & ENET_PROTOCOL_HEADER_FLAG_SENT_TIME) != 0;
+    const std::size_t First = HasTime ? sizeof(ENetProtocolHeader) : offsetof(ENetProtocolHeader, sentTime);
+    std::size_t Position = First;
+    std::size_t Others = 0;
+    bool HasPackets = false;
+    while (Position < Datagram.size()) {
+        const std::size_t Size = SizeOfCommand(Datagram.subspan(Position));
+        const bool IsPacket = CommandOf(Datagram[Position]) == ENET_PROTOCOL_COMMAND_SEND_UNSEQUENCED;
+        if (Size == 0 || (!IsPacket && ++Others > MaxOtherCommands)) return std::nullopt;
+        HasPackets = HasPackets || IsPacket;
+        Position += Size;
+    }
+    if (Position != Datagram.size() || Position == First) return std::nullopt;
+    return DatagramOutline{CommandOf(Datagram[First]), HasPackets};
+}
 
 void EnetOutbox::Add(ENetPeer& Peer, enet_uint8 Channel, ByteSpan Packet) {
     if (Packet.size() > MaxPacketSize) return;
@@ -68,7 +109,7 @@ void EnetOutbox::Flush(ENetSocket Socket) {
     LastPeer = nullptr;
 }
 
-bool EnetInbox::Take(const ENetHost& Host, enet_uint8 Channel) {
+bool EnetInbox::Take(const ENetHost& Host) {
     const ByteSpan Whole = std::as_bytes(std::span{Host.receivedData, Host.receivedDataLength});
     enet_uint16 Header = 0;
     if (Whole.size() <= sizeof(Header)) return false;
@@ -86,8 +127,8 @@ bool EnetInbox::Take(const ENetHost& Host, enet_uint8 Channel) {
     for (ENetProtocolSendUnsequenced Command{}; Position + sizeof(Command) <= Whole.size();) {
         std::memcpy(&Command, &Whole[Position], sizeof(Command));
         const std::size_t Size = ENET_NET_TO_HOST_16(Command.dataLength);
-        if (Command.header.command != Unsequenced || Command.header.channelID != Channel || Size > MaxPacketSize) break;
-        Packets.push_back({Slot, Content.size() + Position + sizeof(Command), Size});
+        if (Command.header.command != Unsequenced || Size > MaxPacketSize) break;
+        Packets.push_back({Slot, Command.header.channelID, Content.size() + Position + sizeof(Command), Size});
         Position += sizeof(Command) + Size;
     }
     if (Position != Whole.size()) {

@@ -4,11 +4,21 @@
 
 #include <enet/enet.h>
 
+#include <optional>
 #include <vector>
 
 // Unsequenced packets need none of ENet's queues, which allocate twice for each and make a system call for each peer.
 // These two write and read ENet's own datagrams for them. All else, such as the handshake, goes through ENet.
 namespace troupe::net {
+
+struct DatagramOutline {
+    enet_uint8 FirstCommand = 0;
+    bool HasPackets = false;
+};
+
+/// Null for a datagram that this transport never sends. Sequenced and fragmented packets, for one, would wait inside
+/// ENet beyond the reach of its size limits.
+std::optional<DatagramOutline> OutlineDatagram(std::span<const enet_uint8> Datagram);
 
 /// Gathers packets, and sends them all with one system call.
 class EnetOutbox {
@@ -32,15 +42,15 @@ private:
 /// Takes packets out of the datagram that a host is receiving, and keeps them until ENet has returned.
 class EnetInbox {
 public:
-    /// False, with nothing taken, unless a connected peer sent it and all of it is packets on `Channel`.
-    bool Take(const ENetHost& Host, enet_uint8 Channel);
+    /// False, with nothing taken, unless a connected peer sent it and all of it is packets.
+    bool Take(const ENetHost& Host);
 
-    /// Calls `Receive(Slot, Packet)` for each, in order.
+    /// Calls `Receive(Slot, Channel, Packet)` for each, in order.
     template <class Receiver>
     void Deliver(const Receiver& Receive) {
         while (Next < Packets.size()) {
             const Kept Each = Packets[Next++];
-            Receive(Each.Slot, ByteSpan{Content}.subspan(Each.First, Each.Size));
+            Receive(Each.Slot, Each.Channel, ByteSpan{Content}.subspan(Each.First, Each.Size));
         }
         Packets.clear();
         Content.clear();
@@ -50,6 +60,7 @@ public:
 private:
     struct Kept {
         std::size_t Slot = 0;
+        enet_uint8 Channel = 0;
         std::size_t First = 0;
         std::size_t Size = 0;
     };

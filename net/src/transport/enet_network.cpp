@@ -21,14 +21,13 @@ constexpr enet_uint8 DataChannel = 0;
 constexpr enet_uint8 GoodbyeChannel = 1;
 constexpr std::size_t ChannelCount = 2;
 
-/// 1280 less the IP and UDP headers. ENet would send a packet that it has to split reliably.
+/// 1280 less the IP and UDP headers.
 constexpr enet_uint32 Mtu = 1252;
-static_assert(MaxPacketSize + sizeof(ENetProtocolHeader) + sizeof(ENetProtocolSendFragment) <= Mtu);
+static_assert(MaxPacketSize + sizeof(ENetProtocolHeader) + sizeof(ENetProtocolSendUnsequenced) <= Mtu);
 
 constexpr int SocketBufferSize = 4 << 20;
-constexpr std::size_t MaxWaitingData = std::size_t{512} << 10U;
-/// Each reads up to 256 datagrams. The bound keeps a flood from holding the tick up for good.
-constexpr int MaxServicesPerPoll = 256;
+/// Keeps a flood from holding the tick up for good.
+constexpr std::size_t MaxDatagramsPerPoll = 65536;
 
 // Milliseconds. Connection notices silence, so ENet's pings and timeouts are kept out of the way.
 constexpr enet_uint32 PingInterval = 60'000;
@@ -45,24 +44,6 @@ struct HostDeleter {
     }
 };
 using HostPointer = std::unique_ptr<ENetHost, HostDeleter>;
-using PacketPointer = std::unique_ptr<ENetPacket, decltype(&enet_packet_destroy)>;
-
-/// The size of the command that starts `Rest`, or 0 for one that this transport never sends.
-std::size_t SizeOfCommand(std::span<const enet_uint8> Rest) {
-    switch (Rest.front() & ENET_PROTOCOL_COMMAND_MASK) {
-    case ENET_PROTOCOL_COMMAND_ACKNOWLEDGE: return sizeof(ENetProtocolAcknowledge);
-    case ENET_PROTOCOL_COMMAND_CONNECT: return sizeof(ENetProtocolConnect);
-    case ENET_PROTOCOL_COMMAND_VERIFY_CONNECT: return sizeof(ENetProtocolVerifyConnect);
-    case ENET_PROTOCOL_COMMAND_PING: return sizeof(ENetProtocolPing);
-    case ENET_PROTOCOL_COMMAND_BANDWIDTH_LIMIT: return sizeof(ENetProtocolBandwidthLimit);
-    case ENET_PROTOCOL_COMMAND_SEND_UNSEQUENCED: {
-        constexpr std::size_t Length = offsetof(ENetProtocolSendUnsequenced, dataLength);
-        if (Rest.size() < sizeof(ENetProtocolSendUnsequenced)) return 0;
-        return sizeof(ENetProtocolSendUnsequenced) + (std::size_t{Rest[Length]} << 8U) + Rest[Length + 1];
-    }
-    default: return 0;
-    }
-}
 
 bool IsHalfOpen(const ENetPeer& Peer) { return Peer.state == ENET_PEER_STATE_ACKNOWLEDGING_CONNECT; }
 
@@ -95,7 +76,7 @@ void PrepareForRequest(ENetHost& Host) {
 void MindHandshakes(ENetHost& Host, std::span<const enet_uint8> Datagram, enet_uint8 FirstCommand) {
     const std::size_t Slot = ((unsigned{Datagram[0]} << 8U) | Datagram[1]) & ENET_PROTOCOL_MAXIMUM_PEER_ID;
     if (Slot == ENET_PROTOCOL_MAXIMUM_PEER_ID) {
-        if ((FirstCommand & ENET_PROTOCOL_COMMAND_MASK) == ENET_PROTOCOL_COMMAND_CONNECT) PrepareForRequest(Host);
+        if (FirstCommand == ENET_PROTOCOL_COMMAND_CONNECT) PrepareForRequest(Host);
     } else if (Slot < Host.peerCount && IsHalfOpen(Host.peers[Slot])) {
         const ENetAddress& Known = Host.peers[Slot].address;
         if (Known.host == Host.receivedAddress.host && Known.port == Host.receivedAddress.port)
@@ -103,22 +84,13 @@ void MindHandshakes(ENetHost& Host, std::span<const enet_uint8> Datagram, enet_u
     }
 }
 
-/// Returns 1 to discard a datagram. Sequenced and fragmented packets wait inside ENet, beyond the reach of its size
-/// limits, so a peer could fill the memory with them.
-int ENET_CALLBACK ScreenDatagram(ENetHost* Host, ENetEvent* /*Event*/) {
-    const std::span<const enet_uint8> Datagram{Host->receivedData, Host->receivedDataLength};
-    if (Datagram.empty() || Host->receivedAddress.port == 0) return 1;
-    const bool HasTime = ((unsigned{Datagram.front()} << 8U) & ENET_PROTOCOL_HEADER_FLAG_SENT_TIME) != 0;
-    const std::size_t First = HasTime ? sizeof(ENetProtocolHeader) : offsetof(ENetProtocolHeader, sentTime);
-    std::size_t Position = First;
-    while (Position < Datagram.size()) {
-        const std::size_t Size = SizeOfCommand(Datagram.subspan(Position));
-        if (Size == 0) return 1;
-        Position += Size;
-    }
-    if (Position != Datagram.size() || Position == First) return 1;
-    MindHandshakes(*Host, Datagram, Datagram[First]);
-    return 0;
+/// Whether ENet is to read a datagram that the inbox did not take.
+bool IsForEnet(ENetHost& Host) {
+    const std::span<const enet_uint8> Datagram{Host.receivedData, Host.receivedDataLength};
+    const std::optional<DatagramOutline> Outline = OutlineDatagram(Datagram);
+    if (!Outline || Host.receivedAddress.port == 0) return false;
+    MindHandshakes(Host, Datagram, Outline->FirstCommand);
+    return !Outline->HasPackets;
 }
 
 /// ENet doubles its wait after every loss, which makes a handshake on a bad link take longer than anyone waits.
@@ -137,9 +109,6 @@ void Configure(ENetPeer& Peer) {
     enet_peer_timeout(&Peer, 0, PeerTimeout, PeerTimeout);
     enet_peer_ping_interval(&Peer, PingInterval);
     Peer.mtu = Mtu;
-    // The throttle discards packets whenever the round trip grows.
-    Peer.packetThrottle = ENET_PEER_PACKET_THROTTLE_SCALE;
-    Peer.packetThrottleDeceleration = 0;
 }
 
 Endpoint ToEndpoint(const ENetAddress& Address) {
@@ -179,8 +148,6 @@ Result<HostPointer> OpenHost(const ENetAddress* Local, std::size_t MaxPeers) {
         enet_deinitialize();
         return Fail(ExplainSocketError(Error));
     }
-    Host->maximumPacketSize = MaxPacketSize;
-    Host->maximumWaitingData = MaxWaitingData;
     enet_socket_set_option(Host->socket, ENET_SOCKOPT_RCVBUF, SocketBufferSize);
     enet_socket_set_option(Host->socket, ENET_SOCKOPT_SNDBUF, SocketBufferSize);
     return Host;
@@ -192,9 +159,10 @@ public:
         : Host{std::move(InHost)}, Ids(Host->peerCount), Listens{InListens} {
         // The hook has no argument of our own, so it finds its way back through a field that ENet never touches.
         Host->peers->data = this;
-        Host->intercept = [](ENetHost* Receiver, ENetEvent* Event) {
-            const bool Taken = static_cast<EnetTransport*>(Receiver->peers->data)->Inbox.Take(*Receiver, DataChannel);
-            return Taken ? 1 : ScreenDatagram(Receiver, Event);
+        Host->intercept = [](ENetHost* Receiver, ENetEvent* /*Event*/) {
+            auto& Self = *static_cast<EnetTransport*>(Receiver->peers->data);
+            ++Self.Polled;
+            return Self.Inbox.Take(*Receiver) || !IsForEnet(*Receiver) ? 1 : 0;
         };
     }
 
@@ -202,13 +170,17 @@ public:
         Outbox.Flush(Host->socket);
         for (ENetPeer& Each : std::span{Host->peers, Host->peerCount}) LimitBackOff(Each);
         // Neither 0 nor -1 means that the socket is drained: an empty or oversized datagram ends a service early.
-        for (int Round = 0; Round < MaxServicesPerPoll; ++Round) {
+        for (Polled = 0; Polled < MaxDatagramsPerPoll; ++Polled) {
             ENetEvent Event{};
-            // A connection is reported before its packets, and a goodbye after them.
+            // A connection is reported before its packets, and its loss after them.
             for (bool Any = enet_host_service(Host.get(), &Event, 0) > 0; Any;
                  Any = enet_host_check_events(Host.get(), &Event) > 0) {
-                if (Event.type != ENET_EVENT_TYPE_CONNECT) EmptyInbox(Receive);
-                Dispatch(Event, Receive);
+                if (Event.type == ENET_EVENT_TYPE_CONNECT) {
+                    Adopt(*Event.peer, Receive);
+                } else {
+                    EmptyInbox(Receive);
+                    Lose(*Event.peer, Receive);
+                }
             }
             EmptyInbox(Receive);
             if (!HasDatagram()) break;
@@ -257,25 +229,22 @@ private:
     }
 
     void Forget(ENetPeer& Peer) {
+        // The slot's next peer must not share a datagram with this one.
+        Outbox.Flush(Host->socket);
         Ids[Peer.incomingPeerID] = PeerId::None;
         enet_peer_reset(&Peer);
     }
 
     void EmptyInbox(const Listener& Receive) {
-        Inbox.Deliver([&](std::size_t Slot, ByteSpan Packet) {
+        Inbox.Deliver([&](std::size_t Slot, enet_uint8 Channel, ByteSpan Packet) {
+            if (Channel != DataChannel) return Lose(Host->peers[Slot], Receive);
             if (Ids[Slot] != PeerId::None) Receive({Kind::Received, Ids[Slot], Packet});
         });
     }
 
-    void Dispatch(const ENetEvent& Event, const Listener& Receive) {
-        const PacketPointer Packet{Event.packet, enet_packet_destroy};
-        ENetPeer& Peer = *Event.peer;
-        if (Event.type == ENET_EVENT_TYPE_CONNECT) return Adopt(Peer, Receive);
+    void Lose(ENetPeer& Peer, const Listener& Receive) {
         const PeerId Id = Ids[Peer.incomingPeerID];
         if (Id == PeerId::None) return;
-        if (Event.type == ENET_EVENT_TYPE_RECEIVE && Event.channelID == DataChannel) {
-            return Receive({Kind::Received, Id, std::as_bytes(std::span{Packet->data, Packet->dataLength})});
-        }
         Forget(Peer);
         Receive({Kind::Disconnected, Id, {}});
     }
@@ -296,6 +265,7 @@ private:
     EnetOutbox Outbox;
     std::vector<PeerId> Ids; ///< By ENet's slot.
     std::uint64_t Adopted = 0;
+    std::size_t Polled = 0; ///< The datagrams of this Poll.
     bool Listens;
 };
 

@@ -62,7 +62,9 @@ struct Connection::State {
     }
 
     void ReceiveChunk(const Packet& Incoming, Receiver& Upper) {
-        if (!MessagesIn.Accept(Incoming)) Close({CloseReason::BadData, "a piece of a message came far out of turn"});
+        if (!MessagesIn.Accept(Incoming, MaxIncomingMessage)) {
+            Close({CloseReason::BadData, "a piece of a message came far out of turn"});
+        }
         while (!Reason) {
             const Result<std::optional<Bytes>> Taken = MessagesIn.TakeMessage(MaxIncomingMessage);
             if (!Taken) {
@@ -143,7 +145,11 @@ struct Connection::State {
     /// The client's bytes. It keeps its own messages to half of what the server takes, which leaves room for frames.
     RateLimit Upload{Limits.ClientBytesPerSecond / (IsServer ? 1.0 : 2.0)};
     RateLimit Calls{static_cast<double>(Limits.ClientCallsPerSecond)};
+    RateLimit RelayedCalls{static_cast<double>(Limits.RelayedCallsPerSecond)};
+    /// Slow enough for another client's budget to keep up, and yet with room for one call of the largest size.
+    RateLimit RelayedBytes{static_cast<double>(Limits.RelayedBytesPerSecond), Seconds{100}};
 
+    bool Proven = false;
     Seconds LastHeard;
     Seconds LastFrameAck;
     Seconds LastFrameSent;
@@ -176,6 +182,7 @@ void Connection::Receive(ByteSpan Packet, Seconds Now, Receiver& Upper) {
         return Close(CloseReason::Exceeded("the client sent too many bytes", "ClientBytesPerSecond"));
     }
     Data->LastHeard = Now;
+    Data->Proven = true;
     Data->ReceiveAcks(Incoming->Acks, Now);
     if (Data->Reason || Incoming->Kind == PacketKind::Acks) return;
     if (Incoming->Kind == PacketKind::Chunk || Incoming->Kind == PacketKind::LastChunk) {
@@ -194,6 +201,8 @@ FrameNumber Connection::SendFrame(ByteSpan Frame) {
 FrameAcks Connection::GetFrameAcks() const { return Data->FramesOut.GetAcks(); }
 
 bool Connection::WantsKeepAlive(Seconds Now) const {
+    // Until then the client's address may be forged, and belong to someone who must not be flooded.
+    if (Data->IsServer && !Data->Proven) return false;
     return !Data->Reason && Now - Data->LastFrameAck >= KeepAliveAfter && Now - Data->LastFrameSent >= RepeatInterval;
 }
 
@@ -228,6 +237,8 @@ void Connection::Close(CloseReason Reason) { Data->Close(std::move(Reason)); }
 
 const std::optional<CloseReason>& Connection::GetCloseReason() const { return Data->Reason; }
 
+bool Connection::IsProven() const { return Data->Proven; }
+
 bool Connection::IsFinished() const { return Data->Finished; }
 
 Seconds Connection::GetRoundTrip() const { return Data->Timing.Get(); }
@@ -240,6 +251,15 @@ bool Connection::AdmitCall() {
     if (Data->Calls.TrySpend(1, Data->LastHeard)) return true;
     Close(CloseReason::Exceeded("the client made too many calls", "ClientCallsPerSecond"));
     return false;
+}
+
+void Connection::ChargeRelayed(std::size_t Calls, std::size_t Size) {
+    const char* What = "the client's calls caused too many calls on other clients";
+    if (!Data->RelayedCalls.TrySpend(static_cast<double>(Calls), Data->LastHeard)) {
+        Close(CloseReason::Exceeded(What, "RelayedCallsPerSecond"));
+    } else if (!Data->RelayedBytes.TrySpend(static_cast<double>(Size), Data->LastHeard)) {
+        Close(CloseReason::Exceeded(What, "RelayedBytesPerSecond"));
+    }
 }
 
 } // namespace troupe::net

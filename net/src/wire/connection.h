@@ -111,6 +111,8 @@ public:
     void Close(CloseReason Reason);
     /// Set once either side has closed, or the peer has been silent for too long. Nothing is delivered from then on.
     const std::optional<CloseReason>& GetCloseReason() const;
+    /// A genuine packet has come. If it was sealed, the peer really is at its address.
+    bool IsProven() const;
     /// Closed, with nothing left to send: time to drop the peer.
     bool IsFinished() const;
 
@@ -121,6 +123,8 @@ public:
     const NetLimits& GetLimits() const;
     /// Counts one of the peer's calls. False if that was too many, and has closed the connection.
     bool AdmitCall();
+    /// Counts what one of the peer's calls has queued for another client, and closes the connection if it is too much.
+    void ChargeRelayed(std::size_t Calls, std::size_t Size);
 
 private:
     struct State;

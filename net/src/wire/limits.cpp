@@ -19,6 +19,8 @@ void NetLimits::Describe(StructFields<NetLimits>& Fields) {
         .Add("Objects", &NetLimits::Objects, Positive)
         .Add("ClientCallsPerSecond", &NetLimits::ClientCallsPerSecond, Positive)
         .Add("ClientBytesPerSecond", &NetLimits::ClientBytesPerSecond, Message)
+        .Add("RelayedCallsPerSecond", &NetLimits::RelayedCallsPerSecond, Positive)
+        .Add("RelayedBytesPerSecond", &NetLimits::RelayedBytesPerSecond, Positive)
         .Add("QueuedCalls", &NetLimits::QueuedCalls, rep::Range{1, 1 << 17})
         .Add("QueuedCallBytes", &NetLimits::QueuedCallBytes, Positive)
         .Add("AckTimeout", &NetLimits::AckTimeout, rep::Range{2, Wait.Max})

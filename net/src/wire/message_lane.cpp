@@ -66,11 +66,12 @@ bool MessageSender::Acknowledge(const ChunkAck& Ack, Seconds Now, RoundTrip& Tim
     return true;
 }
 
-bool MessageReceiver::Accept(const Packet& Chunk) {
+bool MessageReceiver::Accept(const Packet& Chunk, std::size_t MaxSize) {
     const ChunkNumber Number = FromWire(Chunk.Number, Next);
     if (Number >= Next + ChunkWindow) return false;
     OwesAck = true;
-    if (Number >= Next && !Held.contains(Number)) {
+    // One that is too far ahead to fit counts as lost.
+    if (Number >= Next && (Number - Next) * MaxPayloadSize <= MaxSize && !Held.contains(Number)) {
         Held[Number] = {{Chunk.Payload.begin(), Chunk.Payload.end()}, Chunk.Kind == PacketKind::LastChunk};
     }
     return true;

@@ -56,7 +56,7 @@ private:
 class MessageReceiver {
 public:
     /// False for a chunk beyond the window.
-    bool Accept(const Packet& Chunk);
+    bool Accept(const Packet& Chunk, std::size_t MaxSize = SIZE_MAX);
     /// The next message if it is whole. Fails once it is longer than `MaxSize`.
     Result<std::optional<Bytes>> TakeMessage(std::size_t MaxSize);
     /// Nothing, unless a chunk came since the last call. A duplicate counts, since it shows that an ack was lost.

@@ -6,10 +6,10 @@
 
 namespace troupe::net {
 
-/// A bucket that fills at a steady rate, holds ten seconds' worth and starts full.
+/// A bucket that fills at a steady rate, holds `InBurst`'s worth and starts full.
 class RateLimit {
 public:
-    explicit RateLimit(double InPerSecond) : PerSecond{InPerSecond} {}
+    explicit RateLimit(double InPerSecond, Seconds InBurst = Seconds{10}) : PerSecond{InPerSecond}, Burst{InBurst} {}
 
     double GetAllowance(Seconds Now) const { return std::clamp(Now - EmptyAt, Seconds{0}, Burst).count() * PerSecond; }
     void Spend(double Amount, Seconds Now) { EmptyAt = std::max(EmptyAt, Now - Burst) + Seconds{Amount / PerSecond}; }
@@ -21,9 +21,8 @@ public:
     }
 
 private:
-    static constexpr Seconds Burst{10};
-
     double PerSecond;
+    Seconds Burst;
     Seconds EmptyAt = -Burst;
 };
 

@@ -26,6 +26,10 @@ struct NetLimits {
     /// What a server takes from one client.
     int ClientCallsPerSecond = 2000;
     int ClientBytesPerSecond = 1'000'000;
+    /// The reliable calls that the handlers of one client's calls may make on any other client, as a chat does. The
+    /// bytes' allowance is that of a hundred seconds.
+    int RelayedCallsPerSecond = 400;
+    int RelayedBytesPerSecond = 50'000;
     /// The reliable calls that may wait for one peer's acknowledgement.
     int QueuedCalls = 16384;
     int QueuedCallBytes = 16 << 20;
@@ -34,7 +38,7 @@ struct NetLimits {
 
     /// Loopback addresses are exempt.
     int ConnectionsPerAddress = 32;
-    /// The places for unfinished logins beyond those for players. When all are taken, the oldest goes.
+    /// The places for unfinished logins beyond those for players. When all are taken, one of them goes.
     int Handshakes = 128;
     /// How long a client may take from connecting to sending its options.
     Seconds HandshakeTimeout{15};

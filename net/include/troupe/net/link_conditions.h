@@ -13,6 +13,8 @@ struct LinkConditions {
     double Reordering = 0;  ///< The fraction that is held back behind later packets.
     /// What the link can carry; 0 for no limit. Packets queue behind each other, and are lost past a second's wait.
     double BytesPerSecond = 0;
+
+    bool operator==(const LinkConditions&) const = default;
 };
 
 /// Which way a packet travels.

@@ -121,7 +121,8 @@ public:
         return SetSubscribed(T::MessageName, false);
     }
 
-    /// Sends to every subscriber, here and on the buses that are linked now. False if it is too large.
+    /// Sends to every subscriber, here and on the buses that are linked now. False if it is too large, or if
+    /// a link is too far behind to take it.
     template <class T>
     bool Publish(const T& Message) {
         return Post(detail::AnyMessage::Of(&Message), std::nullopt);

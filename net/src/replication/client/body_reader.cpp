@@ -47,6 +47,7 @@ Trail& EnsureTrail(MirrorCell& Cell, const FieldLayout& Field) {
 
 bool BodyReader::Read(BitReader& In, TickNumber InTick, std::vector<ReceivedCall>& Calls) {
     Tick = InTick;
+    Work = 0;
     for (int Section = 0; Section < Sections; ++Section) {
         std::uint64_t Id = 0;
         for (std::uint64_t Left = In.ReadNumber(); Left > 0 && In.IsOk(); --Left) {
@@ -79,7 +80,10 @@ void BodyReader::ReadGroup(BitReader& In, BitReader& Texts) {
     const std::uint64_t LeastStep = Further == 0 ? 1 : In.ReadNumber(IdStepOrder) + 1;
     const auto Order = static_cast<unsigned>(Further == 0 ? 0 : In.Read(OrderBits));
     for (std::uint64_t Index = 0; Index <= Further && In.IsOk(); ++Index) {
-        if (Index != 0) Id += LeastStep + In.ReadNumber(Order);
+        if (Index != 0) {
+            const std::uint64_t Previous = std::exchange(Id, Id + LeastStep + In.ReadNumber(Order));
+            if (Id <= Previous) return In.Fail();
+        }
         RecordInput Input{Shape.Open(), In, &Texts, Age == 0 ? NoBaseline : Tick - Age};
         Record Read = ReadRecord(Input, ObjectId{Id});
         if (In.IsOk()) Apply(Read);
@@ -105,7 +109,7 @@ bool BodyReader::ReadFarewell(BitReader& In, ObjectId Host) {
 
 bool BodyReader::TakeCalls(BitReader& In, std::vector<ReceivedCall>& Calls) {
     for (WireCall& Call : ReadCalls(In)) {
-        if (Call.Sequence > LastCall + 1) return false;
+        if (Call.Sequence > LastCall + 1 || Calls.size() == MaxCallsAtOnce) return false;
         if (Call.Sequence != 0 && Call.Sequence <= LastCall) continue;
         LastCall = std::max(LastCall, Call.Sequence);
         Calls.push_back({std::move(Call), Tick});
@@ -173,7 +177,7 @@ BodyReader::Record BodyReader::ReadJoinedRecord(BitReader& In, ObjectId Host) {
 BodyReader::Record BodyReader::ReadRecord(RecordInput& Input, ObjectId Host) {
     BitReader& In = Input.Shape;
     RecordWeight = 0;
-    Weigh(In, 0);
+    Weigh(In, sizeof(Record));
     Record Read{Host, In.ReadBool(), {}};
     Read.Objects.emplace_back().Id = Host;
     std::optional<Identity> Own;
@@ -186,6 +190,7 @@ BodyReader::Record BodyReader::ReadRecord(RecordInput& Input, ObjectId Host) {
 
     for (ObjectId Id = Host, Last = ObjectId::None; Own && In.ReadBool(); Last = Id) {
         Id = Offset(Id, In.ReadSigned());
+        if (Id <= Last) In.Fail();
         ObjectUpdate& Update = Id == Host ? Read.Objects.front() : Read.Objects.emplace_back();
         Update.Id = Id;
         Weigh(In, sizeof(Mirror));
@@ -201,7 +206,7 @@ BodyReader::Record BodyReader::ReadRecord(RecordInput& Input, ObjectId Host) {
         } else if ((Update.InFull = IdentifyPart(Header::Read(In, Host), Id, Host, *Own))) {
             Layout = Update.InFull->Layout;
         }
-        if (!Layout || Id <= Last) In.Fail();
+        if (!Layout) In.Fail();
         if (In.IsOk()) ReadCells(Input, Host, *Layout, Update);
     }
     if (!In.IsOk()) Input.Payload.Fail();
@@ -310,8 +315,9 @@ MirrorCell BodyReader::ReadValue(BitReader& In, ObjectId Host, const FieldLayout
 void BodyReader::Weigh(BitReader& In, std::size_t More) {
     constexpr std::size_t BytesPerObject = 2048;
     RecordWeight += More;
-    if ((Mirrors.GetWeight() + RecordWeight) / BytesPerObject >= static_cast<std::size_t>(Link.GetLimits().Objects))
-        Exceed(In, "Objects");
+    Work += More;
+    const std::size_t Most = std::max(Mirrors.GetWeight() + RecordWeight, Work);
+    if (Most / BytesPerObject >= static_cast<std::size_t>(Link.GetLimits().Objects)) Exceed(In, "Objects");
 }
 
 void BodyReader::Exceed(BitReader& In, const char* Limit) {

@@ -87,6 +87,7 @@ private:
     MirrorTable& Mirrors;
     Connection& Link;
     std::size_t RecordWeight = 0; ///< Of the record that is being read.
+    std::size_t Work = 0; ///< The weight of all records of this body, which can be many for each bit that it has.
     TickNumber Tick = 0;
     std::uint64_t LastCall = 0;
     BitWriter Restored;

@@ -3,6 +3,7 @@
 #include "objects/object_tree.h"
 #include "replication/server/range_index.h"
 #include "replication/server/server_stream.h"
+#include "values/values.h"
 
 #include <fmt/ranges.h>
 
@@ -56,23 +57,41 @@ std::string_view ExplainCondition(rep::Audience Audience, const Standing& Stands
     }
 }
 
-void ExplainValues(const Object& Live, const Standing& Stands, std::vector<std::string>& Lines) {
+/// Every actor has these properties, and nobody expects them on a client.
+bool IsOfActor(const MemberInfo& Member) { return Member.Name == "Tags" || Member.Name == "InitialLifeSpan"; }
+
+/// The first target of the member's Refs that the client cannot have, or null.
+const Object* FindHiddenTarget(const Object& Live, const MemberInfo& Member, const Watcher& Player, const Map& Loaded) {
+    const Object* Hidden = nullptr;
+    ToJson(*Member.ValueType, Member.In(Live), Live.GetWorld()->GetClasses(), [&](const Object* Target) {
+        if (!Hidden && !CanName(Player, *Target, Loaded)) Hidden = Target;
+        return "";
+    });
+    return Hidden;
+}
+
+void ExplainValues(const Object& Live, const Watcher& Player, const Map& Loaded, std::vector<std::string>& Lines) {
+    const Standing Stands{Player, *Live.GetActor()};
     const auto Say = [&](std::string_view Member, std::string_view Why) {
         Lines.push_back(fmt::format("{}{}{} {}", Live.GetPath(), Member.empty() ? "" : ".", Member, Why));
     };
     if (!Live.GetIsReplicated()) return Say({}, "is not replicated");
     if (Live.GetOuter() && !Stands.Admits(Live)) return Say({}, ExplainCondition(StateOf(Live).Audience, Stands));
     for (const MemberInfo& Member : Live.GetClass().GetMembers()) {
-        if (Member.IsRpc() || Member.IsBuiltIn || !Member.IsReplicated()) continue;
-        if (!Stands.Admits(Live, Member)) {
+        if (Member.IsRpc() || Member.IsBuiltIn || IsOfActor(Member)) continue;
+        if (!Member.IsReplicated()) {
+            Say(Member.Name, "is a Property, which is never sent: declare it Replicated");
+        } else if (!Stands.Admits(Live, Member)) {
             Say(Member.Name, ExplainCondition(Member.Audience, Stands));
         } else if (Member.Initial && !(Member.Initial == rep::InitialOrOwner && Stands.Owns)) {
             Say(Member.Name, "is sent only when the actor arrives");
         } else if (Member.Filter) {
             Say(Member.Name, "has only the elements that its filter lets through");
+        } else if (const Object* Hidden = FindHiddenTarget(Live, Member, Player, Loaded)) {
+            Say(Member.Name, fmt::format("reads null for {}, which this player does not see", Hidden->GetPath()));
         }
     }
-    for (const auto& Child : StateOf(Live).Children) ExplainValues(*Child, Stands, Lines);
+    for (const auto& Child : StateOf(Live).Children) ExplainValues(*Child, Player, Loaded, Lines);
 }
 
 } // namespace
@@ -83,7 +102,7 @@ std::string ServerStream::Explain(const Actor& Live) const {
         return ExplainObstacle(Player, Live, Found);
     }
     std::vector<std::string> Lines{ExplainProgress(Live)};
-    ExplainValues(Live, Standing{Player, Live}, Lines);
+    ExplainValues(Live, Player, Source->Layouts.GetMap(), Lines);
     return fmt::format("{}", fmt::join(Lines, "\n"));
 }
 

@@ -51,11 +51,23 @@ void ServerStream::RunCall(const WireCall& Call) {
     NamedByClient References{*Source, Player};
     const Box Arguments = DecodeOrClose(Call, *Target, Rpc, References, Link);
     if (!Arguments) return;
+    Source->Caller = this;
+    Source->WorstRelay = {.Call = Source->WorstRelay.Call + 1};
     RunGuarded(*Target, *Rpc, Link, [&] {
         if (!Rpc->Validator || Rpc->Validator(*Target, Arguments.get())) return Rpc->Handler(*Target, Arguments.get());
         Link.Close({CloseCode::FailedValidation,
                     fmt::format("the call to {}.{} failed its validation", Target->GetPath(), Rpc->Name)});
     });
+    Source->Caller = nullptr;
+    Link.ChargeRelayed(Source->WorstRelay.Count, Source->WorstRelay.Size);
+}
+
+/// The caller pays for it. Else one client could fill the queues of all others, and have them closed as too slow.
+void ServerStream::NoteRelay(const CallData& Data) {
+    RelayCost& Worst = Source->WorstRelay;
+    if (Relayed.Call != Worst.Call) Relayed = {.Call = Worst.Call};
+    Worst.Count = std::max(Worst.Count, ++Relayed.Count);
+    Worst.Size = std::max(Worst.Size, Relayed.Size += Data.Encoded.GetLength() / 8);
 }
 
 } // namespace troupe::net

@@ -36,6 +36,7 @@ ServerStream::~ServerStream() {
 }
 
 void ServerStream::QueueCall(std::shared_ptr<const CallData> Data) {
+    if (Source->Caller && Source->Caller != this && Data->Rpc->Reliable) NoteRelay(*Data);
     if (const char* Limit = IsOpen() ? Calls.Add(std::move(Data), Link.GetLimits()) : nullptr) {
         Link.Close({CloseCode::TooSlow,
                     fmt::format("the client could not keep up with the server's reliable calls ({})", Limit)});

@@ -10,6 +10,13 @@ namespace troupe::net {
 
 class ServerStream;
 
+/// The reliable calls that one call of a client's has queued for another client.
+struct RelayCost {
+    std::uint64_t Call = 0;
+    std::size_t Count = 0;
+    std::size_t Size = 0;
+};
+
 /// What the streams of one world share. It outlives the world for as long as one of them does.
 struct StreamSource {
     StreamSource(World& InHome, std::shared_ptr<const detail::Map> Loaded, Epoch InCurrent)
@@ -28,6 +35,9 @@ struct StreamSource {
     BitWriter Out;
     std::vector<Update> Listed;
     std::function<void(ServerStream&)> OnStreamGone;
+
+    const ServerStream* Caller = nullptr; ///< Whose call is running.
+    RelayCost WorstRelay;                 ///< Of that call, for any other client.
 };
 
 /// Sends one client what its view and its call queue hold, and takes in its acknowledgements and calls.
@@ -85,9 +95,11 @@ private:
 
     void ReceiveCalls(ByteSpan Data, bool AsBulk);
     void RunCall(const WireCall& Call);
+    void NoteRelay(const CallData& Data);
 
     std::shared_ptr<StreamSource> Source;
     Connection& Link;
+    RelayCost Relayed;
     Pacer Pace;
     const SharedSection* Riders = nullptr; ///< Only while a frame is made.
 

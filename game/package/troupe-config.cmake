@@ -1,0 +1,15 @@
+include("${CMAKE_CURRENT_LIST_DIR}/dependencies.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/troupe-targets.cmake")
+if(TroupeHttplib_FOUND)
+    include("${CMAKE_CURRENT_LIST_DIR}/troupe-hosting-targets.cmake" OPTIONAL)
+endif()
+
+foreach(troupe_component IN LISTS troupe_FIND_COMPONENTS)
+    if(TARGET troupe::${troupe_component})
+        set(troupe_${troupe_component}_FOUND TRUE)
+    elseif(troupe_FIND_REQUIRED_${troupe_component})
+        set(troupe_FOUND FALSE)
+        set(troupe_NOT_FOUND_MESSAGE "There is no troupe::${troupe_component}. The components are troupe, testing and, \
+where cpp-httplib is installed, hosting.")
+    endif()
+endforeach()

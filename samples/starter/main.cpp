@@ -1,0 +1,3 @@
+#include "game.h"
+
+int main(int Argc, char** Argv) { return troupe::Run(MakeGame(), Argc, Argv); }
