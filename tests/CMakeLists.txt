@@ -120,6 +120,8 @@ if(TROUPE_FUZZ)
     target_precompile_headers(troupe_game PRIVATE <troupe/troupe.h> <algorithm> <deque> <filesystem> <map>)
 endif()
 
+include(docs/blocks.cmake)
+
 # The frontend is tested from outside, with real processes. A test that lacks what it needs says so, and is skipped.
 find_program(TROUPE_PYTHON python3)
 if(TARGET troupe-sessions AND TROUPE_PYTHON)

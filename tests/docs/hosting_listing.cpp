@@ -1,0 +1,11 @@
+// Apart from the other listings, because a build may lack troupe::hosting.
+
+#include <troupe/hosting.h>
+
+namespace hosting_page {
+
+troupe::Game MakeGame() { return troupe::Game{"Hosted"}; }
+
+#include "hosting/hosting.inc"
+
+} // namespace hosting_page
