@@ -127,7 +127,7 @@ TEST_CASE_METHOD(Maps, "a map places actors with their transforms and tags and v
 TEST_CASE_METHOD(Maps, "references in a map resolve by name in any order and in each world") {
     const Map Loaded = Parse(Yard);
     for (const ObjectId FirstId : {ObjectId{1}, ObjectId{500}}) {
-        World Home{Classes, {.FirstId = FirstId}};
+        World Home{Classes};
         PlaceActors(Home, Loaded, FirstId);
         auto* Front = Home.FindActor<Cart>("Front");
         auto* Back = Home.FindActor<Cart>("Back");
@@ -166,7 +166,7 @@ TEST_CASE_METHOD(Maps, "rotations in a map turn about X then Y then Z") {
 
 TEST_CASE_METHOD(Maps, "a client places only what does not replicate and under the server's ids") {
     const Map Loaded = Parse(Yard);
-    World Server{Classes, {.Mode = NetMode::DedicatedServer, .FirstId = ObjectId{40}}};
+    World Server{Classes, {.Mode = NetMode::DedicatedServer}};
     World Client{Classes, {.Mode = NetMode::Client}};
     const std::vector<Ref<Actor>> All = PlaceActors(Server, Loaded, ObjectId{40});
     for (std::size_t Index = 0; Index < All.size(); ++Index) {

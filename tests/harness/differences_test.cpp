@@ -27,7 +27,7 @@ struct Watching {
 /// Stores a value behind the engine's back, as a faulty replicator would.
 template <class T>
 void Corrupt(Object& Replica, std::string_view Property, T Value) {
-    const auto Members = Replica.GetClass().GetMembers();
+    const auto Members = detail::MembersOf(Replica.GetClass());
     *static_cast<T*>(std::ranges::find(Members, Property, &detail::MemberInfo::Name)->In(Replica)) = Value;
 }
 

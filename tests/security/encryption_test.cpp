@@ -242,7 +242,7 @@ TEST_CASE("a join token admits one connection, and PreLogin gets its id") {
     CHECK_THAT(Refusal(With(&JoinToken::ServerKey, Backend.Public)), ContainsSubstring("impostor"));
     CHECK_THAT(Refusal(With(&JoinToken::Expiry, Clock::now() - 1s)), ContainsSubstring("expired"));
     CHECK(Red.IsPlaying());
-    CHECK(Refusal(With(&JoinToken::PlayerId, "Blue")).empty());
+    CHECK(Refusal(With(&JoinToken::UniqueId, "Blue")).empty());
 }
 
 TEST_CASE("a spent token stays spent in any spelling, and when the clock is set back") {

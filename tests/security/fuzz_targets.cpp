@@ -260,7 +260,7 @@ bool RunToken(ByteSpan Input) {
     static const net::PublicKey Key = net::SigningKey::Generate().GetPublic();
     Insist(!detail::TokenGate{Key, Key, ""}.Admit(TextOf(Input), {}));
     const std::optional<detail::ParsedToken> Read = detail::ParseToken(TextOf(Input));
-    Insist(!Read || detail::IsValidUtf8(Read->PlayerId));
+    Insist(!Read || detail::IsValidUtf8(Read->UniqueId));
     return Read || net::SigningKey::Parse(TextOf(Input), "");
 }
 

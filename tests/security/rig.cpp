@@ -63,7 +63,7 @@ void Puppet::OnMessage(net::ByteSpan Message) {
 }
 
 void Puppet::Call(const Object& Target, std::string_view Rpc, const net::BitWriter& Arguments, std::size_t Count) {
-    const auto& Member = *std::ranges::find(Target.GetClass().GetMembers(), Rpc, &detail::MemberInfo::Name);
+    const auto& Member = *std::ranges::find(detail::MembersOf(Target.GetClass()), Rpc, &detail::MemberInfo::Name);
     std::vector<net::WireCall> Calls(Count, {0, Target.GetId(), Member.Index, net::Bits{Arguments}});
     std::vector<const net::WireCall*> Listed;
     for (net::WireCall& Each : Calls) {

@@ -289,7 +289,7 @@ TEST_CASE("without the key, an instance tells who it is in no more bytes than it
     CHECK_FALSE(Seen.Identity.Authorized);
     CHECK(Seen.Identity.SessionOwner == net::GetUserName());
     Result<std::string> Outcome;
-    Manager.Execute(Seen, "quit", [&Outcome](Result<std::string> Given) { Outcome = std::move(Given); });
+    Manager.RunCommand(Seen, "quit", [&Outcome](Result<std::string> Given) { Outcome = std::move(Given); });
     Both.RunFor(2s);
     CHECK_FALSE(Outcome);
     CHECK(Commands == 0);
@@ -384,8 +384,8 @@ TEST_CASE("a manager lists its user's sessions, standalone instances and those o
     CHECK(All.Manager->GetSelectedInstances().empty());
 
     Result<std::string> Output;
-    All.Manager->Execute(All.InfoOf(All.Red), "status",
-                         [&Output](Result<std::string> Given) { Output = std::move(Given); });
+    All.Manager->RunCommand(All.InfoOf(All.Red), "status",
+                            [&Output](Result<std::string> Given) { Output = std::move(Given); });
     All.RunFor(1s);
     CHECK(Output.value() == "ran status");
 }

@@ -181,7 +181,7 @@ struct Served {
     }
 
     Neighbourhood Place;
-    SessionService Service{{.InstanceName = "one", .SessionId = "s1", .Network = Place.Advertising()}};
+    SessionService Service{{.InstanceName = "one", .SessionId = "s1", .Bus = Place.Advertising()}};
     std::optional<SessionManager> Manager;
     std::optional<MessageEndpoint> Mail;
 };

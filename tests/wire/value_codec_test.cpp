@@ -297,13 +297,13 @@ TEST_CASE_METHOD(Wire, "a list of elements that need no bits still arrives") {
 }
 
 TEST_CASE_METHOD(Wire, "a class arrives only where it derives from the declared one") {
-    CHECK(Send(ClassRef<Actor>{ClassOf<Crate>()}).GetNative() == ClassOf<Crate>().GetNative());
+    CHECK(Send(ClassRef<Actor>{ClassOf<Crate>()}) == ClassRef<Actor>{ClassOf<Crate>()});
     CHECK_FALSE(Send(ClassRef<Actor>{}));
     CHECK(Accepts<ClassRef<Crate>>(ClassOf<Crate>()));
     CHECK_FALSE(Accepts<ClassRef<Barrel>>(ClassOf<Crate>()));
 
     BitWriter Beyond;
-    Beyond.WriteNumber(Classes.GetAll().size() + 1, 4);
+    Beyond.WriteNumber(detail::ClassesOf(Classes).size() + 1, 4);
     CHECK_FALSE(Decode<ClassRef<Object>>(Beyond.GetBytes()).has_value());
 
     class Unregistered : public Actor {};

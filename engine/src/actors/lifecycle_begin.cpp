@@ -29,14 +29,14 @@ void DropConstructionNotes(ObjectState& State) {
 void Join(World& Home, Object& Part, ObjectId Id) {
     ObjectState& State = StateOf(Part);
     State.Home = &Home;
-    State.Described = Home.GetClasses().FindByTag(NativeOf(Part).Tag);
+    State.Described = FindClass(Home.GetClasses(), NativeOf(Part).Tag);
     State.Id = Id;
     State.Self.Retarget(&Part);
     DropConstructionNotes(State);
     StateOf(Home).Objects.Add(Part);
 }
 
-bool ClassDeclaresReplication(const Object& Part) { return Part.GetClass().DeclaresReplication(); }
+bool ClassDeclaresReplication(const Object& Part) { return DeclaresReplication(Part.GetClass()); }
 
 Actor& Keep(WorldState& Home, std::unique_ptr<Actor> Arrival) {
     auto& Peers = Home.ActorsByClass[&Arrival->GetClass()];
@@ -67,7 +67,7 @@ void Lifecycle::Enter(World& Home, Actor& Target, ObjectId Id) {
 
     // The class counts, because a returning actor may have lost static parts.
     std::uint64_t StaticCount = 0;
-    const Class& Described = *State.Classes.FindByTag(NativeOf(Target).Tag);
+    const Class& Described = *FindClass(State.Classes, NativeOf(Target).Tag);
     ForEachInTree(*Described.GetDefaultObject(), [&StaticCount](const Object&) { ++StaticCount; });
     const ObjectId First = TakeIds(State, Id, StaticCount);
     ForEachInTree(Target, [&](Object& Part) {
@@ -77,7 +77,7 @@ void Lifecycle::Enter(World& Home, Actor& Target, ObjectId Id) {
 }
 
 Actor& Lifecycle::CreateActor(World& Home, const Class& Described, ObjectId Id) {
-    std::unique_ptr<Actor> Made{static_cast<Actor*>(Construct(Described.GetNative()).release())};
+    std::unique_ptr<Actor> Made{static_cast<Actor*>(Construct(NativeOf(Described)).release())};
     Enter(Home, *Made, Id);
     ResolveReplication(*Made, ClassDeclaresReplication);
     return Keep(StateOf(Home), std::move(Made));
@@ -92,7 +92,7 @@ Actor& Lifecycle::Adopt(World& Home, std::unique_ptr<Actor> Returning) {
 
 Object& Lifecycle::CreatePart(Object& Outer, const Class& Described, ObjectId Id) {
     World& Home = *Outer.GetWorld();
-    Object& Part = *StateOf(Outer).Children.emplace_back(Construct(Described.GetNative()));
+    Object& Part = *StateOf(Outer).Children.emplace_back(Construct(NativeOf(Described)));
     StateOf(Part).Outer = &Outer;
     ForEachInTree(Part, [&](Object& Each) {
         StateOf(Each).Host = Outer.GetActor();

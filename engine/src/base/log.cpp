@@ -76,12 +76,11 @@ Logger Logger::ToCallback(LogLevel Level, std::function<void(LogLevel, std::stri
     });
 }
 
-Logger Logger::Filtered(std::function<bool(LogLevel)> Admit) const {
-    Logger Copy = *this;
-    Copy.Filter = [Earlier = Filter, Own = std::move(Admit)](LogLevel Level) {
+Logger detail::Filtered(Logger Whole, std::function<bool(LogLevel)> Admit) {
+    Whole.Filter = [Earlier = Whole.Filter, Own = std::move(Admit)](LogLevel Level) {
         return (!Earlier || Earlier(Level)) && (!Own || Own(Level));
     };
-    return Copy;
+    return Whole;
 }
 
 void Logger::Print(LogLevel Level, fmt::string_view Format, fmt::format_args Values) const {

@@ -24,7 +24,7 @@ std::uint64_t MapOutline::AddActor(const Class& Described, const toml::node* Nam
 }
 
 const Class& MapOutline::GetClass(std::uint64_t Offset) const {
-    return *Classes.FindByTag(NativeOf(GetDefault(Offset)).Tag);
+    return *FindClass(Classes, NativeOf(GetDefault(Offset)).Tag);
 }
 
 std::optional<std::uint64_t> MapOutline::FindPart(std::uint64_t Relative, const Object* Part) const {
@@ -44,13 +44,13 @@ std::uint64_t MapOutline::Resolve(const toml::node& Name, const std::string& Wha
         Start += Step.size() + 1;
     }
     const std::uint64_t Offset = Found.value_or(0);
-    const Class* Required = Classes.FindByTag(Base);
-    if (Base == &ClassTag<Object> || (Required && Required->GetNative().IsInstance(GetDefault(Offset)))) return Offset;
+    const Class* Required = FindClass(Classes, Base);
+    if (Base == &ClassTag<Object> || (Required && NativeOf(*Required).IsInstance(GetDefault(Offset)))) return Offset;
     if (!Required) Document.Reject(Name, fmt::format("{} refers to a class that the game does not register", What));
 
     const auto* Whole = Cast<Actor>(&GetDefault(Offset));
     const std::optional<std::uint64_t> Root = FindPart(Offset, Whole ? Whole->GetRootComponent() : nullptr);
-    if (Root && Required->GetNative().IsInstance(GetDefault(*Root))) return *Root;
+    if (Root && NativeOf(*Required).IsInstance(GetDefault(*Root))) return *Root;
     Document.Reject(Name, fmt::format("{} takes an object of the class {}, but the class of \"{}\" is {}", What,
                                       Required->GetName(), Path, GetClass(Offset).GetName()));
 }

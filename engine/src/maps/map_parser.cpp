@@ -130,7 +130,7 @@ private:
             Outline.FindPart(Placed.IdOffset, Default->GetRootComponent()).value_or(Placed.IdOffset);
         for (const std::string Key : ShortKeys) {
             const std::uint64_t Offset = Key == "Tags" ? Placed.IdOffset : Root;
-            const auto Members = Outline.GetClass(Offset).GetMembers();
+            const auto Members = MembersOf(Outline.GetClass(Offset));
             if (const auto Member = std::ranges::find(Members, Key, KeyOf); Member != Members.end()) {
                 if (const toml::node* Given = Keys.Take(Key)) ReadValue(*Given, Key, Placed, Offset, *Member);
             }
@@ -154,7 +154,7 @@ private:
         if (const toml::node* Stray = Rest.Take("GameMode")) {
             Document.Reject(*Stray, "GameMode belongs at the top of the file, before the first [[Actors]]");
         }
-        for (const MemberInfo& Member : Placed.Described->GetMembers()) {
+        for (const MemberInfo& Member : MembersOf(*Placed.Described)) {
             const std::string Key = KeyOf(Member);
             if (const toml::node* Stray = Key.empty() ? nullptr : Rest.Take(Key)) {
                 Document.Reject(*Stray, fmt::format("{0} is a property: write Properties.{0} = ...", Key));
@@ -164,7 +164,7 @@ private:
     }
 
     void ReadMembers(TomlKeys& Keys, const std::string& Prefix, Placement& Placed, std::uint64_t Offset) {
-        for (const MemberInfo& Member : Outline.GetClass(Offset).GetMembers()) {
+        for (const MemberInfo& Member : MembersOf(Outline.GetClass(Offset))) {
             const std::string Key = KeyOf(Member);
             if (const toml::node* Given = Key.empty() ? nullptr : Keys.Take(Key)) {
                 ReadValue(*Given, Prefix + Key, Placed, Offset, Member);

@@ -115,7 +115,7 @@ private:
 
     const NativeClass* ReadClassOrNull() const {
         if (Document.TextOf(Node, What).empty()) return nullptr;
-        return &ReadClass(Document, Node, What, Reader.Classes, Described.ClassTag).GetNative();
+        return &NativeOf(ReadClass(Document, Node, What, Reader.Classes, Described.ClassTag));
     }
 
     void ReadElements(const toml::array& List, void* Value) const {
@@ -211,16 +211,16 @@ private:
 const Class& ReadClass(const TomlDocument& Document, const toml::node& Node, const std::string& What,
                        const ClassRegistry& Classes, const void* Base) {
     const std::string& Name = Document.TextOf(Node, What);
-    const Class* Required = Classes.FindByTag(Base);
+    const Class* Required = FindClass(Classes, Base);
     const auto Fits = [Required, Base](const Class& Candidate) {
         const Object* Sample = Candidate.GetDefaultObject();
-        return Sample && (Required ? Required->GetNative().IsInstance(*Sample) : Base == &ClassTag<Object>);
+        return Sample && (Required ? NativeOf(*Required).IsInstance(*Sample) : Base == &ClassTag<Object>);
     };
     const Class* Found = Classes.Find(Name);
     if (Found && Fits(*Found)) return *Found;
 
     std::vector<std::string> Choices;
-    for (const auto& Each : Classes.GetAll()) {
+    for (const auto& Each : ClassesOf(Classes)) {
         if (Fits(*Each)) Choices.push_back(Each->GetName());
     }
     std::string Cause = fmt::format("the game registers no class \"{}\"", Name);

@@ -68,7 +68,7 @@ Result<> CheckLimits(const Type& Described, const Limits& Bounds) {
 }
 
 Result<> CheckType(const Type& Described, const ClassRegistry& Classes) {
-    if (Described.ClassTag && !Classes.FindByTag(Described.ClassTag)) {
+    if (Described.ClassTag && !detail::FindClass(Classes, Described.ClassTag)) {
         return Fail("the class that this Ref or ClassRef names is not registered; register it, even if it is abstract");
     }
     for (const detail::Field& Each : Described.Fields) {
@@ -153,7 +153,7 @@ Result<> CheckMember(const Object& Sample, const MemberInfo& Info, const ClassRe
 
 /// Static parts are checked again within their outer, whose constructor may have changed their defaults.
 Result<> CheckMembers(const Object& Sample, const std::string& Path, const ClassRegistry& Classes) {
-    for (const MemberInfo& Info : Classes.FindByTag(detail::NativeOf(Sample).Tag)->GetMembers()) {
+    for (const MemberInfo& Info : detail::MembersOf(*detail::FindClass(Classes, detail::NativeOf(Sample).Tag))) {
         if (const Result<> Checked = CheckMember(Sample, Info, Classes); !Checked) {
             return Fail(fmt::format("{}.{}: {}", Path, Info.Name, Checked.error()));
         }
@@ -164,7 +164,7 @@ Result<> CheckMembers(const Object& Sample, const std::string& Path, const Class
     return {};
 }
 
-const void* TagOf(const Class* Described) { return Described->GetNative().Tag; }
+const void* TagOf(const Class* Described) { return detail::NativeOf(*Described).Tag; }
 
 } // namespace
 
@@ -180,7 +180,7 @@ Class::Class(std::string InName, const detail::NativeClass& InNative) : Name{std
 
 Class::~Class() = default;
 
-bool Class::DeclaresReplication() const { return AnyReplicates(Members); }
+bool detail::DeclaresReplication(const Class& Described) { return AnyReplicates(MembersOf(Described)); }
 
 ClassRegistry::ClassRegistry() {
     Register<Object>("Object");
@@ -193,7 +193,7 @@ void ClassRegistry::Add(std::string Name, const detail::NativeClass& Native) {
     const auto Report = [this](std::string Problem) {
         if (FirstMistake.empty()) FirstMistake = std::move(Problem);
     };
-    if (const Class* Known = FindByTag(Native.Tag)) {
+    if (const Class* Known = detail::FindClass(*this, Native.Tag)) {
         if (Known->GetName() == Name) return;
         Report(fmt::format("one class is registered as both {} and {}; keep one name", Known->GetName(), Name));
     } else if (Name.empty()) {
@@ -201,7 +201,7 @@ void ClassRegistry::Add(std::string Name, const detail::NativeClass& Native) {
     } else if (Find(Name)) {
         Report(fmt::format("two classes are registered as \"{}\" (in any letter case); rename one", Name));
     } else {
-        const auto Added = std::make_shared<const Class>(std::move(Name), Native);
+        const auto Added = std::shared_ptr<const Class>{new Class{std::move(Name), Native}};
         ByName.insert(std::ranges::lower_bound(ByName, Added->GetName(), {}, &Class::GetName), Added);
         ByTag.insert(std::ranges::lower_bound(ByTag, Native.Tag, {}, TagOf), Added.get());
     }
@@ -211,7 +211,8 @@ Result<> ClassRegistry::Validate() const {
     if (!FirstMistake.empty()) return Fail(FirstMistake);
     for (const auto& Each : ByName) {
         if (!Each->GetDefaultObject()) continue;
-        if (const auto Usable = detail::FindUsable(*this, &Each->GetNative()); !Usable) return Fail(Usable.error());
+        if (const auto Usable = detail::FindUsable(*this, &detail::NativeOf(*Each)); !Usable)
+            return Fail(Usable.error());
         if (Result<> Checked = CheckMembers(*Each->GetDefaultObject(), Each->GetName(), *this); !Checked)
             return Checked;
     }
@@ -224,9 +225,9 @@ const Class* ClassRegistry::Find(std::string_view Name) const {
     return Found == ByName.end() ? nullptr : Found->get();
 }
 
-const Class* ClassRegistry::FindByTag(const void* Tag) const {
-    const auto Found = std::ranges::lower_bound(ByTag, Tag, {}, TagOf);
-    return Found != ByTag.end() && TagOf(*Found) == Tag ? *Found : nullptr;
+const Class* detail::FindClass(const ClassRegistry& Classes, const void* Tag) {
+    const auto Found = std::ranges::lower_bound(Classes.ByTag, Tag, {}, TagOf);
+    return Found != Classes.ByTag.end() && TagOf(*Found) == Tag ? *Found : nullptr;
 }
 
 } // namespace troupe

@@ -48,10 +48,10 @@ std::string NativeName(const NativeClass& Native) {
 
 Result<const Class*> FindUsable(const ClassRegistry& Classes, const NativeClass* Native) {
     if (!Native) return Fail("the ClassRef is null; set it with ClassOf<T>()");
-    const Class* Found = Classes.FindByTag(Native->Tag);
+    const Class* Found = FindClass(Classes, Native->Tag);
     if (!Found) return Fail(fmt::format("{0} is not registered; call Register<{0}>", NativeName(*Native)));
     if (!Found->GetDefaultObject()) return Fail(fmt::format("{} is abstract; choose a subclass", Found->GetName()));
-    if (!Found->GetMistake().empty()) return Fail(Found->GetMistake());
+    if (!MistakeOf(*Found).empty()) return Fail(MistakeOf(*Found));
     for (const auto& Part : StateOf(*Found->GetDefaultObject()).Children) {
         if (const auto Usable = FindUsable(Classes, &NativeOf(*Part)); !Usable) {
             return Fail(fmt::format("{}.{}: {}", Found->GetName(), Part->GetName(), Usable.error()));

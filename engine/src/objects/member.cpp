@@ -36,7 +36,7 @@ bool BeginWriteOnClient(Object& Owner, const MemberInfo& Info) {
 /// Null until the object joins a world.
 const MemberInfo* FindInfo(const Object* Owner, std::size_t Index) {
     const Class* Described = Owner ? StateOf(*Owner).Described : nullptr;
-    return Described && Index < Described->GetMembers().size() ? &Described->GetMembers()[Index] : nullptr;
+    return Described && Index < MembersOf(*Described).size() ? &MembersOf(*Described)[Index] : nullptr;
 }
 
 } // namespace

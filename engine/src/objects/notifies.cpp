@@ -76,7 +76,7 @@ void Lifecycle::RememberOld(Object& Target, const MemberInfo& Member, bool EvenI
 bool Lifecycle::Notify(Object& Target, const PendingNotify& Pending) {
     // From here on a write, even by these callbacks, belongs to the next round.
     RememberedMembers::Set(Target, Pending.Index, false);
-    const MemberInfo& Member = Target.GetClass().GetMembers()[Pending.Index];
+    const MemberInfo& Member = MembersOf(Target.GetClass())[Pending.Index];
     const bool Runs = Pending.Old && (Pending.EvenIfEqual || HasChanged(Target, Member, Pending));
     for (const auto& Each : Member.Notifies) {
         if (Runs && IsAlive(Target)) Each(Target, Pending.Old.get());

@@ -40,7 +40,7 @@ inline ObjectExtras& EnsureExtras(Object& Target) {
 /// Good from the end of its construction.
 inline const NativeClass& NativeOf(const Object& Target) {
     const ObjectState& State = StateOf(Target);
-    return State.Described ? State.Described->GetNative() : *State.Extras->Native;
+    return State.Described ? NativeOf(*State.Described) : *State.Extras->Native;
 }
 
 /// Visits `Root` and all under it, outers first. `Visit` must not change the tree.

@@ -56,7 +56,7 @@ struct JsonWriter {
     }
 
     std::string WriteClass(const NativeClass* Chosen) const {
-        const Class* Registered = Chosen ? Classes.FindByTag(Chosen->Tag) : nullptr;
+        const Class* Registered = Chosen ? FindClass(Classes, Chosen->Tag) : nullptr;
         return Registered ? QuoteJson(Registered->GetName()) : "null";
     }
 

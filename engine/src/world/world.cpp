@@ -25,12 +25,10 @@ detail::WorldState& detail::StateOf(const World& Target) { return *Target.Data; 
 
 World::World(ClassRegistry Classes, WorldOptions Options)
     : Data{std::make_unique<detail::WorldState>(std::move(Classes))} {
-    const bool IsClient = Options.Mode == NetMode::Client;
     Data->Mode = Options.Mode;
     Data->Log = std::move(Options.Log);
     Data->Dice = Random{Options.Seed};
-    Data->ServerTick = IsClient ? 0 : std::max<TickNumber>(Options.FirstTick, 1) - 1;
-    Data->NextId = IsClient ? detail::WorldState::FirstLocalId : std::max<std::uint64_t>(ToNumber(Options.FirstId), 1);
+    Data->NextId = Options.Mode == NetMode::Client ? detail::WorldState::FirstLocalId : 1;
 }
 
 World::~World() {

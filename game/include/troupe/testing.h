@@ -25,7 +25,7 @@ struct TestOptions {
     /// Decides what the links do and every world's random numbers. The same seed gives the same run.
     std::uint64_t Seed = 1;
 
-    // Each client's link, as in LinkConditions.
+    /// These five are each client's link, as in LinkConditions.
     Seconds Latency{0};
     Seconds Jitter{0};
     double Loss = 0;
@@ -53,21 +53,20 @@ struct TestOptions {
 
 /// One line that a peer logged, at Info or above.
 struct LogLine {
-    LogLevel Level = LogLevel::Info;
-    std::string Peer; ///< `Server`, or the client's name.
-    std::string Text;
+    LogLevel Level = LogLevel::Info; ///< Info, Warning or Error.
+    std::string Peer;                ///< `Server`, or the client's name.
+    std::string Text;                ///< Without a time or a level.
 };
 
 /// What was put on a link in one direction, whether or not it arrived.
 struct Traffic {
-    std::size_t Packets = 0;
-    std::size_t Bytes = 0;
+    std::size_t Packets = 0; ///< Keep-alives count too.
+    std::size_t Bytes = 0;   ///< Without the headers of ENet, UDP and IP.
 };
 
 /// One client of a TestMatch, which owns it. It stays valid after it has left.
 class TestClient {
 public:
-    explicit TestClient(std::unique_ptr<detail::TestClientState> InData);
     ~TestClient();
     TestClient(const TestClient&) = delete;
     TestClient& operator=(const TestClient&) = delete;
@@ -79,6 +78,7 @@ public:
 
     /// Its `?Name=`, or else `Client1`, `Client2` and so on.
     const std::string& GetName() const;
+    /// The instance on its machine.
     GameInstance& GetGameInstance() const;
     /// Null while it has no map.
     World* GetWorld() const;
@@ -132,6 +132,8 @@ public:
 
 private:
     friend class TestMatch;
+
+    explicit TestClient(std::unique_ptr<detail::TestClientState> InData);
 
     Object* FindReplica(const Object* Original) const;
     PlayerController* FindServerController() const;

@@ -45,7 +45,7 @@ std::vector<Actor*> Framework::LeaveMap(GameModeBase& Mode) {
 
 PlayerState* Framework::FitState(GameModeBase& Mode, PlayerState& Carried, CarryOver Reason) {
     Ref<PlayerState> State = &Carried;
-    if (!Mode.PlayerStateClass.GetNative()->IsInstance(Carried)) {
+    if (!NativeOf(Mode.PlayerStateClass)->IsInstance(Carried)) {
         State = Mode.GetWorld()->SpawnActorDeferred(Mode.PlayerStateClass, {}, [&Carried](PlayerState& New) {
             New.Score = Carried.Score;
             New.PlayerNameValue = Carried.PlayerNameValue;
@@ -62,7 +62,7 @@ PlayerState* Framework::FitState(GameModeBase& Mode, PlayerState& Carried, Carry
 }
 
 PlayerController* Framework::FitController(GameModeBase& Mode, PlayerController& Carried, const OnReplaced& Replaced) {
-    if (Carried.GetClass().GetNative().Tag == Mode.PlayerControllerClass.GetNative()->Tag) {
+    if (NativeOf(Carried.GetClass()).Tag == NativeOf(Mode.PlayerControllerClass)->Tag) {
         Seat(Mode, Carried, Carried.Seat.Local);
         return &Carried;
     }

@@ -19,20 +19,20 @@ struct Choice {
 Result<> CheckChoice(const Choice& Made, const std::string& Whose, const ClassRegistry& Classes) {
     const auto Mistake = [&](const char* What) { return Fail(fmt::format("{}: {} {}", Whose, Made.Member, What)); };
     if (!Made.Chosen) return Made.Required ? Mistake("is null; name a class") : Result<>{};
-    if (!Classes.FindByTag(Made.Chosen->Tag)) return Mistake("is not registered; pass it to Game::Register");
+    if (!FindClass(Classes, Made.Chosen->Tag)) return Mistake("is not registered; pass it to Game::Register");
     if (!Made.Chosen->Construct) return Mistake("is abstract; name a class that can be spawned");
     return {};
 }
 
 Result<> CheckMode(const GameModeBase& Mode, const std::string& Name, const ClassRegistry& Classes) {
     const std::array Choices{
-        Choice{"GameSessionClass", Mode.GameSessionClass.GetNative(), true},
-        Choice{"GameStateClass", Mode.GameStateClass.GetNative(), true},
-        Choice{"PlayerControllerClass", Mode.PlayerControllerClass.GetNative(), true},
-        Choice{"PlayerStateClass", Mode.PlayerStateClass.GetNative(), true},
-        Choice{"DefaultPawnClass", Mode.DefaultPawnClass.GetNative(), false},
-        Choice{"HUDClass", Mode.HUDClass.GetNative(), false},
-        Choice{"SpectatorClass", Mode.SpectatorClass.GetNative(), false},
+        Choice{"GameSessionClass", NativeOf(Mode.GameSessionClass), true},
+        Choice{"GameStateClass", NativeOf(Mode.GameStateClass), true},
+        Choice{"PlayerControllerClass", NativeOf(Mode.PlayerControllerClass), true},
+        Choice{"PlayerStateClass", NativeOf(Mode.PlayerStateClass), true},
+        Choice{"DefaultPawnClass", NativeOf(Mode.DefaultPawnClass), false},
+        Choice{"HUDClass", NativeOf(Mode.HUDClass), false},
+        Choice{"SpectatorClass", NativeOf(Mode.SpectatorClass), false},
     };
     for (const Choice& Each : Choices) {
         if (Result<> Checked = CheckChoice(Each, Name, Classes); !Checked) return Checked;
@@ -47,7 +47,7 @@ Result<> CheckMode(const GameModeBase& Mode, const std::string& Name, const Clas
 
 Result<> CheckClasses(const ClassRegistry& Classes) {
     if (Result<> Checked = Classes.Validate(); !Checked) return Checked;
-    for (const auto& Each : Classes.GetAll()) {
+    for (const auto& Each : ClassesOf(Classes)) {
         const auto* Mode = Cast<GameModeBase>(Each->GetDefaultObject());
         if (Result<> Checked = Mode ? CheckMode(*Mode, Each->GetName(), Classes) : Result<>{}; !Checked) return Checked;
     }
@@ -64,7 +64,7 @@ Result<> CheckSettings(const GameSettings& Settings, const ClassRegistry& Classe
     if (const std::string Fault = Repair(TypeOf<NetLimits>(), &Copy.Limits, {}); !Fault.empty()) {
         return Fail("a limit is out of range: " + Fault);
     }
-    return CheckChoice({"DefaultGameMode", Settings.DefaultGameMode.GetNative(), false}, "the settings", Classes);
+    return CheckChoice({"DefaultGameMode", NativeOf(Settings.DefaultGameMode), false}, "the settings", Classes);
 }
 
 } // namespace troupe::detail

@@ -106,11 +106,10 @@ Result<LocalPlayer*> GameInstance::AddLocalPlayer(std::string_view PlayerOptions
     if (Running && Running->GetRole() == NetMode::DedicatedServer) {
         return Fail("a dedicated server has no local players: host a listen server");
     }
-    auto& Players = InstanceData->LocalPlayers;
-    LocalPlayer* Added = Players.emplace_back(std::make_unique<LocalPlayer>(Url{PlayerOptions})).get();
+    LocalPlayer* Added = &InstanceData->AddLocalPlayer(Url{PlayerOptions});
     const Result<> Admitted = Running ? Running->AdmitLocal(*Added) : Result<>{};
     if (Admitted) return Added;
-    std::erase_if(Players, [Added](const auto& Each) { return Each.get() == Added; });
+    std::erase_if(InstanceData->LocalPlayers, [Added](const auto& Each) { return Each.get() == Added; });
     return Fail(Admitted.error());
 }
 

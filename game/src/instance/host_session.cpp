@@ -9,7 +9,7 @@
 namespace troupe::detail {
 
 HostSession::HostSession(InstanceState& InInstance, NetMode InRole, MapPlan InPlan)
-    : Instance{InInstance}, Role{InRole}, Plan{std::move(InPlan)}, FirstId{Instance.Options.FirstId} {}
+    : Instance{InInstance}, Role{InRole}, Plan{std::move(InPlan)}, FirstId{Instance.StartingId} {}
 
 HostSession* HostSession::Of(const Object& Any) {
     const auto* Owner = Any.GetWorld() ? dynamic_cast<InstanceState*>(StateOf(*Any.GetWorld()).Owner) : nullptr;
@@ -35,7 +35,7 @@ std::uint16_t HostSession::GetListenPort() const {
 std::optional<Failure> HostSession::Start() {
     if (const Result<> Opened = Listen(); !Opened) return Failure{NetworkFailure::ListenFailed, Opened.error()};
     if (Role != NetMode::DedicatedServer) Instance.EnsureLocalPlayer();
-    OpenWorld(Instance.Options.FirstTick);
+    OpenWorld(Instance.StartingTick);
     BeginMatch();
     return std::nullopt;
 }

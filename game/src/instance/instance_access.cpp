@@ -9,18 +9,21 @@
 namespace troupe::detail {
 
 Result<GameInstancePtr> InstanceAccess::Create(const Game& Played, InstanceOptions Options,
-                                               std::shared_ptr<net::Network> Network) {
+                                               std::shared_ptr<net::Network> Network, TickNumber FirstTick,
+                                               ObjectId FirstId) {
     if (const Result<> Checked = CheckClasses(Played.GetClasses()); !Checked) return Fail(Checked.error());
     Result<GameSettings> Settings = Options.Settings ? *Options.Settings : Played.ReadSettings();
     if (!Settings) return Fail(Settings.error());
     if (const Result<> Checked = CheckSettings(*Settings, Played.GetClasses()); !Checked) return Fail(Checked.error());
-    if (Options.FirstTick == 0 || !IsServerId(Options.FirstId)) {
-        return Fail("InstanceOptions: FirstTick starts at 1, and FirstId lies between 1 and 2^61");
+    if (FirstTick == 0 || !IsServerId(FirstId)) {
+        return Fail("TestOptions: FirstTick starts at 1, and FirstId lies between 1 and 2^61");
     }
 
     std::unique_ptr<GameInstance> Made = Played.MakeInstance ? Played.MakeInstance() : std::make_unique<GameInstance>();
     Made->InstanceData =
         std::make_unique<InstanceState>(*Made, Played, std::move(Options), std::move(*Settings), std::move(Network));
+    Made->InstanceData->StartingTick = FirstTick;
+    Made->InstanceData->StartingId = FirstId;
     if (const Result<> Loaded = Made->InstanceData->LoadKeys(); !Loaded) return Fail(Loaded.error());
     GameInstancePtr Instance{Made.release()};
     Instance->Init();

@@ -15,9 +15,10 @@ namespace troupe::detail {
 /// What Run and TestMatch need of an instance, and a game does not.
 class InstanceAccess {
 public:
-    /// Game::CreateInstance on the given network; null is ENet.
+    /// Game::CreateInstance on the given network; null is ENet. A server's counters start at the last two.
     static Result<GameInstancePtr> Create(const Game& Played, InstanceOptions Options,
-                                          std::shared_ptr<net::Network> Network);
+                                          std::shared_ptr<net::Network> Network, TickNumber FirstTick = 1,
+                                          ObjectId FirstId = ObjectId{1});
 
     static const std::vector<ConsoleCommand>& GetCommands(const Game& Played) { return Played.Commands; }
     static const InstanceState& GetState(const GameInstance& Instance) { return *Instance.InstanceData; }

@@ -106,10 +106,13 @@ void InstanceState::Close() {
 
 std::unique_ptr<World> InstanceState::MakeWorld(NetMode Mode, const std::string& MapName, TickNumber FirstTick,
                                                 ObjectId FirstId) {
-    auto Made =
-        std::make_unique<World>(Played.GetClasses(), WorldOptions{Mode, Log(), Seeds.Next(), FirstTick, FirstId});
+    auto Made = std::make_unique<World>(Played.GetClasses(), WorldOptions{Mode, Log(), Seeds.Next()});
     StateOf(*Made).Owner = this;
     StateOf(*Made).MapName = MapName;
+    if (Mode != NetMode::Client) {
+        StateOf(*Made).ServerTick = FirstTick - 1;
+        StateOf(*Made).NextId = ToNumber(FirstId);
+    }
     return Made;
 }
 
@@ -185,9 +188,12 @@ Url InstanceState::GetFirstPlayerOptions(const Url& Where) const {
     return Merged;
 }
 
+LocalPlayer& InstanceState::AddLocalPlayer(Url PlayerOptions) {
+    return *LocalPlayers.emplace_back(std::unique_ptr<LocalPlayer>{new LocalPlayer{std::move(PlayerOptions)}});
+}
+
 LocalPlayer& InstanceState::EnsureLocalPlayer() {
-    if (LocalPlayers.empty()) LocalPlayers.push_back(std::make_unique<LocalPlayer>(Url{}));
-    return *LocalPlayers.front();
+    return LocalPlayers.empty() ? AddLocalPlayer({}) : *LocalPlayers.front();
 }
 
 void InstanceState::RefreshLocalPlayers() {

@@ -64,6 +64,7 @@ public:
     Url GetFirstPlayerOptions(const Url& Where) const;
     /// Brings HUDs and spectator pawns up to date, and fires the local players' delegates.
     void RefreshLocalPlayers();
+    LocalPlayer& AddLocalPlayer(Url PlayerOptions);
     LocalPlayer& EnsureLocalPlayer();
 
     HostSession* GetHost() const;
@@ -73,6 +74,9 @@ public:
     const Game Played;
     const InstanceOptions Options;
     const GameSettings Settings;
+    /// Where a server's counters start.
+    TickNumber StartingTick = 1;
+    ObjectId StartingId{1};
     LogLimit PeerLines{Options.Log, Settings.Limits.LogLinesPerSecond};
     /// Set if players need join tokens. It outlives sessions, so that none is good twice.
     std::optional<TokenGate> Tokens;

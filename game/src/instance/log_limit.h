@@ -20,7 +20,7 @@ public:
 
     /// The logger that it applies to. A game may keep it, and use it on any thread.
     Logger MakeLogger() const {
-        return Whole.Filtered([Own = Shared](LogLevel Level) {
+        return Filtered(Whole, [Own = Shared](LogLevel Level) {
             return Level < LogLevel::Warning || Own->Serving != std::this_thread::get_id() || Own->Admit();
         });
     }

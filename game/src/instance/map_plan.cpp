@@ -11,7 +11,7 @@ Result<ClassRef<GameModeBase>> FindMode(const ClassRegistry& Classes, const std:
     const Class* Found = Classes.Find(Name);
     if (Found && Found->As<GameModeBase>()) return Found->As<GameModeBase>();
     std::vector<std::string> Modes;
-    for (const auto& Each : Classes.GetAll()) {
+    for (const auto& Each : ClassesOf(Classes)) {
         if (Each->As<GameModeBase>()) Modes.push_back(Each->GetName());
     }
     return Fail(fmt::format("?game={} names no GameMode: {}", Name, Suggest(Name, Modes)));

@@ -102,7 +102,7 @@ std::optional<HandshakeMessage> Decode(net::ByteSpan Message) {
 Hello MakeHello(const Game& Played) {
     Hello Built;
     Built.GameName = RepairUtf8(Played.GetName());
-    for (const auto& Each : Played.GetClasses().GetAll()) {
+    for (const auto& Each : ClassesOf(Played.GetClasses())) {
         Built.ClassHashes[Each->GetName()] = net::HashClass(*Each, Played.GetClasses());
     }
     return Built;

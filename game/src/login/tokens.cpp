@@ -43,12 +43,12 @@ Result<std::string> JoinToken::Sign(std::string_view BackendSecret) const {
     if (!Backend) return Fail(Backend.error());
     const Result<net::PublicKey> Server = net::ParsePublicKey(ServerKey, "the server's key");
     if (!Server) return Fail(Server.error());
-    if (PlayerId.empty()) return Fail("a token needs the player's id");
-    if (!IsId(PlayerId) || !IsId(ServerId)) {
+    if (UniqueId.empty()) return Fail("a token needs the player's id");
+    if (!IsId(UniqueId) || !IsId(ServerId)) {
         return Fail(fmt::format("an id is at most {} bytes of UTF-8, without control characters", MaxIdBytes));
     }
     const std::string Signed =
-        fmt::format("{}.{}.{}.{}.{}.{}", TokenMark, net::ToHex(net::BytesOf(PlayerId)),
+        fmt::format("{}.{}.{}.{}.{}.{}", TokenMark, net::ToHex(net::BytesOf(UniqueId)),
                     net::ToHex(net::BytesOf(ServerId)), net::ToHex(*Server), ToUnixTime(Expiry), detail::MakeSecret());
     return Signed + "." + net::ToHex(Backend->Sign(net::BytesOf(Signed)));
 }
@@ -63,10 +63,10 @@ std::optional<detail::ParsedToken> detail::ParseToken(std::string_view Token) {
         return Field;
     };
     std::array<std::byte, 16> Nonce{};
-    const bool Whole = Next() == TokenMark && ReadId(Next(), Read.PlayerId) && ReadId(Next(), Read.ServerId) &&
+    const bool Whole = Next() == TokenMark && ReadId(Next(), Read.UniqueId) && ReadId(Next(), Read.ServerId) &&
                        net::FromHex(Next(), Read.ServerKey) && ReadTime(Next(), Read.Expiry) &&
                        net::FromHex(Next(), Nonce) && net::FromHex(Next(), Read.Proof);
-    return Whole && !Read.PlayerId.empty() ? std::optional{Read} : std::nullopt;
+    return Whole && !Read.UniqueId.empty() ? std::optional{Read} : std::nullopt;
 }
 
 Result<std::string> detail::TokenGate::Admit(std::string_view Token, std::chrono::system_clock::time_point Now) {
@@ -81,7 +81,7 @@ Result<std::string> detail::TokenGate::Admit(std::string_view Token, std::chrono
     while (!Spent.empty() && Spent.begin()->first <= Latest) Spent.erase(Spent.begin());
     if (Read->Expiry <= Latest) return Fail("The join token has expired: get a new one.");
     if (!Spent.emplace(Read->Expiry, Read->Proof).second) return Fail("The join token has been used: get a new one.");
-    return Read->PlayerId;
+    return Read->UniqueId;
 }
 
 } // namespace troupe

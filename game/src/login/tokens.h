@@ -14,7 +14,7 @@ namespace troupe::detail {
 
 /// A join token's fields, as docs/security.md lays them out. Nothing here is verified.
 struct ParsedToken {
-    std::string PlayerId;
+    std::string UniqueId;
     std::string ServerId;
     net::PublicKey ServerKey{};
     std::int64_t Expiry = 0; ///< Seconds since 1970.

@@ -23,7 +23,7 @@ bool PredictedValues::Refresh() {
     bool Changed = false;
     ForEachInTree(Host, [&](Object& Part) {
         if (Part.IsBeingDestroyed()) return;
-        for (const MemberInfo& Member : Part.GetClass().GetMembers()) {
+        for (const MemberInfo& Member : MembersOf(Part.GetClass())) {
             if (!IsPredicted(Part, Member)) continue;
             if (Count == Slots.size()) Slots.emplace_back();
             Slot& Next = Slots[Count++];

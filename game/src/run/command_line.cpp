@@ -129,9 +129,9 @@ void AddSessionOptions(CLI::App& Parser, CommandLine& Given) {
     Add({"--session-name", "NAME", "The session in which it is listed"}, Session.SessionName);
     Add({"--session-id", "ID", "That session's id, if its name does not tell it apart"}, Session.SessionId);
     Add({"--session-owner", "USER", "Whose session it is, in place of this account"}, Session.SessionOwner);
-    Add({"--session-listen", "ADDR:PORT", "Where frontends on other machines reach it"}, Session.Network.Listen);
-    Add({"--session-group", "ADDR:PORT", "A multicast group in which they find it"}, Session.Network.Group);
-    Add({"--session-key", "FILE", "The key that they need"}, Session.Network.KeyFile);
+    Add({"--session-listen", "ADDR:PORT", "Where frontends on other machines reach it"}, Session.Bus.Listen);
+    Add({"--session-group", "ADDR:PORT", "A multicast group in which they find it"}, Session.Bus.Group);
+    Add({"--session-key", "FILE", "The key that they need"}, Session.Bus.KeyFile);
     Parser.add_flag("--no-session-service", Given.NoSessionService, "Hide this process from troupe-sessions")
         ->excludes("--session-listen", "--session-group", "--session-key");
 }

@@ -42,7 +42,7 @@ Result<> OperatorAccess::Start(GameInstance& InInstance) {
         Instance->OnNetworkFailure.Add([Log = Service.CaptureLog()](NetworkFailure Code, const std::string& Text) {
             if (Code != NetworkFailure::ServerClosed) Log.Error("{}", Text);
         });
-    const BusOptions& Network = Given.Session.Network;
+    const BusOptions& Network = Given.Session.Bus;
     const bool WasAskedFor = !Network.Listen.empty() || !Network.Group.empty() || !Network.KeyFile.empty();
     if (const Result<> Started = Service.Start(*Instance); !Started) {
         if (WasAskedFor) return Fail("the session service cannot start: " + Started.error());

@@ -59,7 +59,7 @@ private:
     std::string DescribeProperties(const Object& Listed) const {
         const ClassRegistry& Classes = Listed.GetWorld()->GetClasses();
         std::string List;
-        for (const MemberInfo& Member : Listed.GetClass().GetMembers()) {
+        for (const MemberInfo& Member : MembersOf(Listed.GetClass())) {
             if (!Member.IsReplicated() || (Client && !Client->MaySee(Listed, Member))) continue;
             const Box Value = net::AtWirePrecision(*Member.ValueType, Member.In(Listed), Member.Bounds, Classes);
             Append(List, ", ", QuoteJson(Member.Name) + ": " + ToJson(*Member.ValueType, Value.get(), Classes));

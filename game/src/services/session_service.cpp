@@ -59,7 +59,7 @@ Result<> SessionService::Start(GameInstance& Instance) {
     if (IsRunning()) return Fail("the session service is running already");
     const SessionServiceOptions& Options = Inner->Options;
     auto Made = std::make_unique<State::Running>();
-    if (Result<> Opened = Made->Bus.Open(Options.Network); !Opened) return Opened;
+    if (Result<> Opened = Made->Bus.Open(Options.Bus); !Opened) return Opened;
 
     Made->Responder.emplace(
         Made->Bus,

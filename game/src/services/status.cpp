@@ -132,7 +132,7 @@ private:
 
     void AddProperties(const Object& Part, const std::string& Prefix, Sharing OfPart,
                        std::multimap<int, net::PropertyView>& Out) const {
-        for (const MemberInfo& Member : Part.GetClass().GetMembers()) {
+        for (const MemberInfo& Member : MembersOf(Part.GetClass())) {
             if (Member.IsRpc()) continue;
             const int Rank = !Member.IsReplicated() ? 3 : !Member.IsBuiltIn ? 0 : Member.Name == "Location" ? 1 : 2;
             Out.emplace(Rank, net::PropertyView{Prefix + Member.Name, Shorten(Spell(Part, Member)),

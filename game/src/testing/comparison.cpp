@@ -255,7 +255,7 @@ void Comparison::CompareObject(const ObjectView& Found, const ObjectView& Wanted
     if (std::ranges::equal(Held.ValuesOf(Found), Expected.ValuesOf(Wanted))) return;
 
     ValueWalk Walk{*this, Found, Wanted, Lines};
-    for (const MemberInfo& Member : Wanted.Described->GetMembers()) {
+    for (const MemberInfo& Member : MembersOf(*Wanted.Described)) {
         if (Member.IsReplicated()) Walk.CompareMember(Member);
     }
 }

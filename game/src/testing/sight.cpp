@@ -19,9 +19,9 @@ bool FollowsWrites(const Sight& Player, const Object& Owner, const MemberInfo& M
 
 std::vector<const Class*> ClassesWithInitialValues(const ClassRegistry& Classes) {
     std::vector<const Class*> Found;
-    for (const auto& Each : Classes.GetAll()) {
+    for (const auto& Each : ClassesOf(Classes)) {
         const auto IsInitial = [](const MemberInfo& Member) { return Member.Initial.has_value(); };
-        if (std::ranges::any_of(Each->GetMembers(), IsInitial)) Found.push_back(Each.get());
+        if (std::ranges::any_of(MembersOf(*Each), IsInitial)) Found.push_back(Each.get());
     }
     return Found;
 }
@@ -124,7 +124,7 @@ void InitialValues::Follow(const Sight& Player) {
     });
     for (const Object* Each : StateOf(Home).Objects.GetAll()) {
         if (std::ranges::find(Concerned, &Each->GetClass()) == Concerned.end() || !Player.Sees(*Each)) continue;
-        const auto Members = Each->GetClass().GetMembers();
+        const auto Members = MembersOf(Each->GetClass());
         const auto [Entry, IsNew] = Kept.try_emplace(Each->GetId(), Arrival{Each->GetActor()->GetId(), {}});
         Entry->second.Values.resize(Members.size());
         for (const MemberInfo& Member : Members) {

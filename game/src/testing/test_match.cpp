@@ -62,10 +62,9 @@ GameInstancePtr TestMatchState::MakeInstance(const Game& Built, const std::strin
     Chosen.Seed = Dice.Next();
     Chosen.Port = Options.RealSockets ? std::uint16_t{0} : DefaultPort;
     Chosen.Settings = std::move(Settings);
-    Chosen.FirstTick = Options.FirstTick;
-    Chosen.FirstId = Options.FirstId;
     if (!Server) Chosen.Keys = Options.Keys;
-    return Require(InstanceAccess::Create(Built, std::move(Chosen), std::move(Network)), Peer);
+    return Require(
+        InstanceAccess::Create(Built, std::move(Chosen), std::move(Network), Options.FirstTick, Options.FirstId), Peer);
 }
 
 std::string TestMatchState::GetAddress() const {
@@ -107,7 +106,7 @@ Seconds TestMatch::GetTime() const { return Data->Now; }
 TestClient& TestMatch::Join(std::string_view Options) { return Join(Options, Data->Played); }
 
 TestClient& TestMatch::Join(std::string_view Options, const Game& Played) {
-    auto Client = std::make_unique<TestClient>(std::make_unique<detail::TestClientState>(*Data));
+    std::unique_ptr<TestClient> Client{new TestClient{std::make_unique<detail::TestClientState>(*Data)}};
     detail::TestClientState& State = *Client->Data;
     State.Name = Url{Options}.GetOption("Name").value_or(fmt::format("Client{}", Data->Clients.size() + 1));
     State.Start(*Client, Played);

@@ -102,7 +102,7 @@ private:
     }
 
     void AddClass(const NativeClass* Native) {
-        const Class* Known = Native ? Home.GetClasses().FindByTag(Native->Tag) : nullptr;
+        const Class* Known = Native ? FindClass(Home.GetClasses(), Native->Tag) : nullptr;
         AddText(Known ? std::string_view{Known->GetName()} : std::string_view{});
     }
 
@@ -139,7 +139,7 @@ View View::Expected(const Sight& Player, const InitialValues& Initial) {
     };
     return Making.Build(Includes, [&](const Object& Each) {
         const bool Seen = Player.Sees(Each);
-        for (const MemberInfo& Member : Each.GetClass().GetMembers()) {
+        for (const MemberInfo& Member : MembersOf(Each.GetClass())) {
             if (!Member.IsReplicated()) continue;
             const void* Value = nullptr;
             if (Seen && Player.MayRead(Each, Member)) {
@@ -157,7 +157,7 @@ View View::Held(const World& Client) {
         return ToNumber(Each.GetId()) < WorldState::FirstLocalId && StateOf(*Each.GetActor()).IsReplica;
     };
     return Making.Build(Includes, [&](const Object& Each) {
-        for (const MemberInfo& Member : Each.GetClass().GetMembers()) {
+        for (const MemberInfo& Member : MembersOf(Each.GetClass())) {
             if (Member.IsReplicated()) Making.AddValue(*Member.ValueType, Member.In(Each));
         }
     });

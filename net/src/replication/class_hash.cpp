@@ -10,7 +10,7 @@ using namespace detail;
 namespace {
 
 std::string NameOfTag(const void* Tag, const ClassRegistry& Classes) {
-    const Class* Found = Classes.FindByTag(Tag);
+    const Class* Found = detail::FindClass(Classes, Tag);
     return Found ? Found->GetName() : std::string{};
 }
 
@@ -42,7 +42,7 @@ std::string Spell(const MemberInfo& Member, const ClassRegistry& Classes) {
 std::string SpellDefaults(const Object& Part, const Class& Described, const ClassRegistry& Classes) {
     const auto NameOf = [](const Object* Target) { return Target ? Target->GetName() : std::string{"null"}; };
     std::string Text = fmt::format("{} {}", Part.GetName(), Described.GetName());
-    for (const MemberInfo& Member : Described.GetMembers()) {
+    for (const MemberInfo& Member : detail::MembersOf(Described)) {
         if (Member.IsReplicated()) Text += ' ' + ToJson(*Member.ValueType, Member.In(Part), Classes, NameOf);
     }
     return Text + '\n';
@@ -52,13 +52,13 @@ std::string SpellDefaults(const Object& Part, const Class& Described, const Clas
 
 std::uint64_t HashClass(const Class& Described, const ClassRegistry& Classes) {
     std::string Text = Described.GetName();
-    for (const MemberInfo& Member : Described.GetMembers()) {
+    for (const MemberInfo& Member : detail::MembersOf(Described)) {
         if (Member.Role != MemberKind::Property) Text += Spell(Member, Classes);
     }
     if (!Described.GetDefaultObject()) return HashText(Text);
     for (const Object* Part : StaticPartsOf(Described)) {
         const bool IsWhole = Part == Described.GetDefaultObject();
-        const Class* PartClass = IsWhole ? &Described : Classes.FindByTag(NativeOf(*Part).Tag);
+        const Class* PartClass = IsWhole ? &Described : detail::FindClass(Classes, NativeOf(*Part).Tag);
         if (PartClass) Text += SpellDefaults(*Part, *PartClass, Classes);
     }
     return HashText(Text);

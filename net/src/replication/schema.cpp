@@ -41,7 +41,7 @@ void AddFields(ClassLayout& Layout, const FieldLayout& Whole) {
 }
 
 void AddProperties(ClassLayout& Layout) {
-    for (const MemberInfo& Member : Layout.Described->GetMembers()) {
+    for (const MemberInfo& Member : detail::MembersOf(*Layout.Described)) {
         if (!Member.IsReplicated()) continue;
         const bool Polled = Member.VisibleIf || Member.Filter;
         const auto First = static_cast<FieldIndex>(Layout.Fields.size());
@@ -80,10 +80,10 @@ bool Admits(rep::Audience Audience, bool Owns, bool Autonomous) {
 
 Schema::Schema(ClassRegistry InClasses, std::shared_ptr<const Map> InLoaded)
     : Classes{std::move(InClasses)}, Loaded{InLoaded ? std::move(InLoaded) : std::make_shared<Map>()},
-      Layouts(Classes.GetAll().size()) {
+      Layouts(detail::ClassesOf(Classes).size()) {
     for (std::size_t Index = 0; Index < Layouts.size(); ++Index) {
         ClassLayout& Layout = Layouts[Index];
-        Layout.Described = Classes.GetAll()[Index].get();
+        Layout.Described = detail::ClassesOf(Classes)[Index].get();
         Layout.Index = Index;
         AddProperties(Layout);
         ByClass[Layout.Described] = &Layout;
@@ -97,7 +97,7 @@ void Schema::AddDefaults(ClassLayout& Layout) const {
     OwnParts References{Cast<Actor>(Layout.Described->GetDefaultObject())};
     for (const Object* Part : StaticPartsOf(*Layout.Described)) {
         const bool IsWhole = Layout.Parts.empty();
-        const ClassLayout& PartLayout = IsWhole ? Layout : *ByClass.at(Classes.FindByTag(NativeOf(*Part).Tag));
+        const ClassLayout& PartLayout = IsWhole ? Layout : *ByClass.at(detail::FindClass(Classes, NativeOf(*Part).Tag));
         Layout.Parts.push_back({Part, &PartLayout});
         Defaults& Values = Layout.PartDefaults.emplace_back(PartLayout.Fields.size());
         for (const PropertyLayout& Property : PartLayout.Properties) {

@@ -291,8 +291,8 @@ std::vector<const InstanceInfo*> SessionManager::GetSelectedInstances() const {
     return Selected;
 }
 
-void SessionManager::Execute(const InstanceInfo& Instance, std::string Line,
-                             std::function<void(Result<std::string>)> Done) {
+void SessionManager::RunCommand(const InstanceInfo& Instance, std::string Line,
+                                std::function<void(Result<std::string>)> Done) {
     Inner->Mail.Request(
         net::CommandRequest{std::move(Line)}, Instance.Address,
         [Done = std::move(Done)](Result<net::CommandOutput> Output) {

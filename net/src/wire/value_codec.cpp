@@ -35,20 +35,20 @@ private:
 /// False where it cannot be known, so that no Ref ever holds an object of another class.
 bool IsInstance(const Object& Candidate, const void* BaseTag, const ClassRegistry& Classes) {
     if (BaseTag == &detail::ClassTag<Object>) return true;
-    const Class* Base = Classes.FindByTag(BaseTag);
-    return Base && Base->GetNative().IsInstance(Candidate);
+    const Class* Base = detail::FindClass(Classes, BaseTag);
+    return Base && detail::NativeOf(*Base).IsInstance(Candidate);
 }
 
 bool Derives(const Class& Candidate, const void* BaseTag, const ClassRegistry& Classes) {
-    if (Candidate.GetNative().Tag == BaseTag) return true;
+    if (detail::NativeOf(Candidate).Tag == BaseTag) return true;
     return Candidate.GetDefaultObject() && IsInstance(*Candidate.GetDefaultObject(), BaseTag, Classes);
 }
 
 void WriteClass(BitWriter& Out, const Type& Described, const void* Value, const ClassRegistry& Classes) {
     const detail::NativeClass* Native = detail::LoadClass(Value);
-    const auto All = Classes.GetAll();
+    const auto All = detail::ClassesOf(Classes);
     const auto Found = std::ranges::find_if(
-        All, [Native](const auto& Each) { return Native && Each->GetNative().Tag == Native->Tag; });
+        All, [Native](const auto& Each) { return Native && detail::NativeOf(*Each).Tag == Native->Tag; });
     const bool Known = Found != All.end() && Derives(**Found, Described.ClassTag, Classes);
     Out.WriteNumber(Known ? static_cast<std::uint64_t>(Found - All.begin()) + 1 : 0, ClassOrder);
 }
@@ -56,9 +56,9 @@ void WriteClass(BitWriter& Out, const Type& Described, const void* Value, const 
 const detail::NativeClass* ReadClass(BitReader& In, const Type& Described, const ClassRegistry& Classes) {
     const std::uint64_t Number = In.ReadNumber(ClassOrder);
     if (Number == 0) return nullptr;
-    const auto All = Classes.GetAll();
+    const auto All = detail::ClassesOf(Classes);
     if (Number <= All.size() && Derives(*All[Number - 1], Described.ClassTag, Classes)) {
-        return &All[Number - 1]->GetNative();
+        return &detail::NativeOf(*All[Number - 1]);
     }
     In.Fail();
     return nullptr;

@@ -21,6 +21,7 @@ class Actor : public Object {
 public:
     Actor();
 
+    /// When Tick runs, which is never unless the constructor sets its CanEverTick.
     TickFunction PrimaryActorTick{*this, TickGroup::PrePhysics};
     /// Labels to find it by. A map may set them; they are not sent.
     Property<std::vector<std::string>> Tags{this, "Tags"};
@@ -29,7 +30,9 @@ public:
     /// Fires when it is destroyed, after its EndPlay.
     Delegate<Actor&> OnDestroyed;
 
+    /// Whether Tags has this one, in the same letter case.
     bool ActorHasTag(std::string_view Tag) const;
+    /// True from its components' BeginPlay until its own EndPlay starts.
     bool HasActorBegunPlay() const;
     /// Resumes the spawn that World::SpawnActorDeferred paused.
     void FinishSpawning();
@@ -45,7 +48,7 @@ public:
     template <class T>
     T* NewComponent(ClassRef<T> Chosen = ClassOf<T>()) {
         static_assert(std::is_base_of_v<ActorComponent, T>, "a component derives from ActorComponent");
-        return static_cast<T*>(CreateChild(Chosen.GetNative(), detail::ObjectKind::Component, rep::Everyone));
+        return static_cast<T*>(CreateChild(detail::NativeOf(Chosen), detail::ObjectKind::Component, rep::Everyone));
     }
     /// Creates a component, lets `Init` set it up and registers it.
     template <class T>
@@ -75,28 +78,33 @@ public:
 
     /// Null only after the root was destroyed.
     SceneComponent* GetRootComponent() const { return RootComponent; }
-    /// Makes one of its own components the root.
+    /// Makes one of its own live components the root. False, after a log line, for any other.
     bool SetRootComponent(SceneComponent* NewRoot);
 
+    /// Its place in the world; the origin without a root.
     Transform GetActorTransform() const;
     glm::vec3 GetActorLocation() const { return GetActorTransform().Location; }
     glm::quat GetActorRotation() const { return GetActorTransform().Rotation; }
+    /// Move it in the world, with all that is attached. A client moves only what it predicts or has authority over.
     void SetActorTransform(const Transform& InWorld);
     void SetActorLocation(glm::vec3 Location);
     void SetActorRotation(glm::quat Rotation);
 
-    /// Attaches its root. This never changes the owner.
+    /// Attach its root, as SceneComponent::AttachToComponent does. This never changes the owner.
     bool AttachToComponent(SceneComponent* Parent, AttachmentRules Rules = AttachmentRule::KeepRelative);
     bool AttachToActor(const Actor* Parent, AttachmentRules Rules = AttachmentRule::KeepRelative);
+    /// Detaches its root from whatever that is attached to.
     void DetachFromActor(DetachmentRules Rules = DetachmentRule::KeepWorld);
+    /// The actor that its root is attached to, or null.
     Actor* GetAttachParentActor() const;
 
     // Ownership
 
+    /// Null without one, or if this machine does not see it.
     Actor* GetOwner() const { return OwnerRef; }
     /// An actor belongs to the player whose controller is its outermost owner. It outlives its owner.
     void SetOwner(Actor* NewOwner);
-    /// The actor that is to blame for what this one does.
+    /// The actor that is to blame for what this one does, or null. The authority sets it.
     Actor* GetInstigator() const { return InstigatorRef; }
     void SetInstigator(Actor* NewInstigator);
     /// Whether it belongs to a player on this machine.
@@ -104,7 +112,9 @@ public:
 
     // Replication
 
+    /// That of its world; Standalone in a constructor.
     NetMode GetNetMode() const;
+    /// Authority, except for a client's replicas. Of those, its own controller and pawn are AutonomousProxy.
     NetRole GetLocalRole() const;
     /// On the server, the role on the owning client; on a client, Authority; None if it does not replicate.
     NetRole GetRemoteRole() const;
@@ -121,7 +131,7 @@ public:
     void JoinVisibilityGroup(std::string_view Group);
     void LeaveVisibilityGroup(std::string_view Group);
 
-    /// Players see it from this far, measured in X and Y. An attached actor is seen whenever its parent is.
+    /// Players see it from this far in X and Y: 150 m at first. An attached actor is seen whenever its parent is.
     void SetNetCullDistance(float Metres);
     float GetNetCullDistance() const { return ActorData.CullDistance; }
     /// Players see it at any distance.
@@ -140,28 +150,36 @@ public:
 
     /// From now on clients hold this actor and `Partner` from one tick, even when either is held back.
     void ReplicateWith(Actor& Partner);
+    /// Ends that link, from either side.
     void StopReplicatingWith(Actor& Partner);
 
     /// Ends its replication. Clients that have it get its last state and keep it as their own.
     void TearOff();
+    /// True on the server after TearOff, and on a client from TornOff on.
     bool IsTornOff() const { return ActorData.TornOff; }
 
 protected:
-    /// Runs for an actor that a map placed.
+    /// The first hook of an actor that a map placed, once all of the map's values and references are in place.
     virtual void PostLoad() {}
-    /// Runs for an actor that was spawned.
+    /// The first hook of an actor that was spawned, here or by replication. Its components are registered.
     virtual void PostActorCreated() {}
+    /// Runs when a spawn finishes, before PreInitializeComponents. Not for a placed actor.
     virtual void OnConstruction() {}
+    /// Run just before and just after its components are activated and initialized.
     virtual void PreInitializeComponents() {}
     virtual void PostInitializeComponents() {}
     /// On a client, runs between a new actor's first notifies and its BeginPlay.
     virtual void PostNetInit() {}
+    /// Runs on each machine that has it, once it is initialized and the world has begun play.
     virtual void BeginPlay() {}
+    /// Runs on each machine as PrimaryActorTick says, with the time since it last ran.
     virtual void Tick(Seconds /*Delta*/) {}
+    /// Runs once for each BeginPlay. Refs to it still resolve.
     virtual void EndPlay(EndPlayReason /*Reason*/) {}
 
     /// It has come to belong to a player on this machine.
     virtual void OnGainedOwnership() {}
+    /// It plays on, but no longer belongs to a player on this machine.
     virtual void OnLostOwnership() {}
     /// On a client: a dynamic component or subobject has arrived, with its values in place.
     virtual void OnSubobjectCreatedFromReplication(Object& /*Subobject*/) {}

@@ -11,6 +11,7 @@ class ActorComponent : public Object {
 public:
     ActorComponent();
 
+    /// When TickComponent runs, which is never unless the constructor sets its CanEverTick.
     TickFunction PrimaryComponentTick{*this, TickGroup::DuringPhysics};
     /// Whether registering activates it.
     bool AutoActivate = true;
@@ -31,22 +32,33 @@ public:
     void Activate(bool Reset = false);
     void Deactivate();
 
+    /// True from OnRegister until OnUnregister.
     bool IsRegistered() const { return ComponentData.Registered; }
+    /// True from OnActivated until OnDeactivated. A replicated component follows the server's.
     bool IsActive() const { return ComponentData.Activated; }
+    /// True from BeginPlay until EndPlay.
     bool HasBegunPlay() const { return ComponentData.Playing; }
 
 protected:
+    /// The first hook, once it is in a world. The other components may not be registered yet.
     virtual void OnRegister() {}
+    /// Runs when it becomes active: with AutoActivate, just before InitializeComponent.
     virtual void OnActivated() {}
+    /// With WantsInitializeComponent, runs before the actor's PostInitializeComponents, or on registering after that.
     virtual void InitializeComponent() {}
     /// Runs just before the actor's BeginPlay, or on registering if the actor already plays.
     virtual void BeginPlay() {}
+    /// Runs on each machine as PrimaryComponentTick says, with the time since it last ran.
     virtual void TickComponent(Seconds /*Delta*/) {}
+    /// Runs when it is deactivated, but not when it is unregistered or destroyed.
     virtual void OnDeactivated() {}
     /// Runs just after the actor's EndPlay.
     virtual void EndPlay(EndPlayReason /*Reason*/) {}
+    /// Runs after EndPlay, once for each InitializeComponent.
     virtual void UninitializeComponent() {}
+    /// Runs after that, once for each OnRegister.
     virtual void OnUnregister() {}
+    /// The last hook, when it is destroyed alone or with its actor. It does not run when the whole world ends.
     virtual void OnComponentDestroyed() {}
 
 private:

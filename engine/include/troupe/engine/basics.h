@@ -22,10 +22,20 @@ enum class ObjectId : std::uint64_t { None = 0 };
 constexpr std::uint64_t ToNumber(ObjectId Id) { return static_cast<std::uint64_t>(Id); }
 
 /// The part that a process plays in a match.
-enum class NetMode : std::uint8_t { Standalone, DedicatedServer, ListenServer, Client };
+enum class NetMode : std::uint8_t {
+    Standalone,      ///< The authority, with local players and no network.
+    DedicatedServer, ///< The authority, with remote players only.
+    ListenServer,    ///< The authority, with local and remote players.
+    Client,          ///< Connected to a server.
+};
 
 /// How much say a machine has over an actor.
-enum class NetRole : std::uint8_t { None, SimulatedProxy, AutonomousProxy, Authority };
+enum class NetRole : std::uint8_t {
+    None,            ///< It is not on that machine.
+    SimulatedProxy,  ///< A copy that follows the server.
+    AutonomousProxy, ///< A copy that this machine's player controls.
+    Authority,       ///< The original.
+};
 
 /// Why an actor or a component stops playing.
 enum class EndPlayReason : std::uint8_t {

@@ -12,14 +12,31 @@
 
 namespace troupe {
 
-/// A registered class: its name, its declared members and the object that holds its defaults.
+class Class;
+class ClassRegistry;
+
+namespace detail {
+inline const NativeClass& NativeOf(const Class& Described);
+inline std::span<const MemberInfo> MembersOf(const Class& Described);
+/// What is wrong with its declarations or its constructor; empty if nothing is.
+inline const std::string& MistakeOf(const Class& Described);
+/// Whether the game declared a replicated member or an RPC in it.
+bool DeclaresReplication(const Class& Described);
+
+/// The class with this NativeClass::Tag, or null.
+const Class* FindClass(const ClassRegistry& Classes, const void* Tag);
+/// All classes, sorted by name.
+inline std::span<const std::shared_ptr<const Class>> ClassesOf(const ClassRegistry& Classes);
+} // namespace detail
+
+/// A registered class: its name and the object that holds its defaults.
 class Class {
 public:
-    Class(std::string InName, const detail::NativeClass& InNative);
     ~Class();
     Class(const Class&) = delete;
     Class& operator=(const Class&) = delete;
 
+    /// The name that it was registered by.
     const std::string& GetName() const { return Name; }
     /// An instance as the constructor leaves it; null for an abstract class.
     const Object* GetDefaultObject() const { return DefaultObject.get(); }
@@ -30,14 +47,14 @@ public:
         return ClassRef<T>{dynamic_cast<const T*>(GetDefaultObject()) ? &Native : nullptr};
     }
 
-    const detail::NativeClass& GetNative() const { return Native; }
-    std::span<const detail::MemberInfo> GetMembers() const { return Members; }
-    /// Whether the game declared a replicated member or an RPC in it.
-    bool DeclaresReplication() const;
-    /// What is wrong with its declarations or its constructor; empty if nothing is.
-    const std::string& GetMistake() const { return Mistake; }
-
 private:
+    friend class ClassRegistry;
+    friend const detail::NativeClass& detail::NativeOf(const Class&);
+    friend std::span<const detail::MemberInfo> detail::MembersOf(const Class&);
+    friend const std::string& detail::MistakeOf(const Class&);
+
+    Class(std::string InName, const detail::NativeClass& InNative);
+
     std::string Name;
     const detail::NativeClass& Native;
     std::unique_ptr<Object> DefaultObject;
@@ -59,23 +76,29 @@ public:
     /// Fails with the first mistake in the registered classes.
     Result<> Validate() const;
 
-    /// Finds a class by name, in any letter case.
+    /// Finds a class by name, in any letter case, or by value. Null if it is not registered.
     const Class* Find(std::string_view Name) const;
     template <class T>
     const Class* Find(ClassRef<T> Wanted) const {
-        return Wanted ? FindByTag(Wanted.GetNative()->Tag) : nullptr;
+        return Wanted ? detail::FindClass(*this, detail::NativeOf(Wanted)->Tag) : nullptr;
     }
-    const Class* FindByTag(const void* Tag) const;
-
-    /// All classes, sorted by name.
-    std::span<const std::shared_ptr<const Class>> GetAll() const { return ByName; }
 
 private:
+    friend const Class* detail::FindClass(const ClassRegistry&, const void*);
+    friend std::span<const std::shared_ptr<const Class>> detail::ClassesOf(const ClassRegistry&);
+
     void Add(std::string Name, const detail::NativeClass& Native);
 
     std::vector<std::shared_ptr<const Class>> ByName;
     std::vector<const Class*> ByTag;
     std::string FirstMistake;
 };
+
+namespace detail {
+inline const NativeClass& NativeOf(const Class& Described) { return Described.Native; }
+inline std::span<const MemberInfo> MembersOf(const Class& Described) { return Described.Members; }
+inline const std::string& MistakeOf(const Class& Described) { return Described.Mistake; }
+inline std::span<const std::shared_ptr<const Class>> ClassesOf(const ClassRegistry& Classes) { return Classes.ByName; }
+} // namespace detail
 
 } // namespace troupe

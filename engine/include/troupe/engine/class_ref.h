@@ -8,6 +8,8 @@
 namespace troupe {
 
 class Object;
+template <class T>
+class ClassRef;
 
 namespace detail {
 
@@ -44,25 +46,39 @@ bool IsInstanceOf(const Object& Any) {
 template <class T>
 inline constexpr NativeClass NativeClassOf{&ClassTag<T>, &typeid(T), sizeof(T), ConstructorOf<T>(), &IsInstanceOf<T>};
 
+/// Null for a null ClassRef.
+template <class T>
+const NativeClass* NativeOf(ClassRef<T> Chosen) {
+    return Chosen.Native;
+}
+
 } // namespace detail
 
 /// `T` or a subclass of it, as a value that replicates, loads from maps and spawns. See ClassOf.
 template <class T>
 class ClassRef {
 public:
+    /// Null, which names no class.
     ClassRef() = default;
     ClassRef(std::nullptr_t) {}
-    explicit ClassRef(const detail::NativeClass* InNative) : Native{InNative} {}
+    /// A subclass's ClassRef converts to its base's. Class::As goes the other way.
     template <class Derived>
         requires(!std::is_same_v<Derived, T> && std::is_base_of_v<T, Derived>)
-    ClassRef(ClassRef<Derived> Other) : Native{Other.GetNative()} {}
+    ClassRef(ClassRef<Derived> Other) : Native{detail::NativeOf(Other)} {}
 
+    /// False for null.
     explicit operator bool() const { return Native != nullptr; }
     bool operator==(const ClassRef&) const = default;
 
-    const detail::NativeClass* GetNative() const { return Native; }
-
 private:
+    friend class Class;
+    template <class Other>
+    friend ClassRef<Other> ClassOf();
+    template <class Other>
+    friend const detail::NativeClass* detail::NativeOf(ClassRef<Other>);
+
+    explicit ClassRef(const detail::NativeClass* InNative) : Native{InNative} {}
+
     const detail::NativeClass* Native = nullptr;
 };
 

@@ -16,10 +16,10 @@ enum class ChangeKind : std::uint8_t { Removed, Added, Changed };
 /// One change of a collection. Removals come first, from the back; then additions and then edits, from the front.
 template <class KeyType, class ValueType>
 struct ElementChange {
-    ChangeKind Kind;
-    KeyType Key;   ///< The index in an array; for a removal, the one that it had.
-    ValueType Old; ///< Default for an addition.
-    ValueType New; ///< Default for a removal.
+    ChangeKind Kind; ///< Which of the values below count.
+    KeyType Key;     ///< The index in an array; for a removal, the one that it had.
+    ValueType Old;   ///< Default for an addition.
+    ValueType New;   ///< Default for a removal.
 };
 
 namespace detail {
@@ -30,8 +30,10 @@ class Collection : Member {
     using Stored = Elements<T, ByKey>;
 
 public:
+    /// What Observe reports.
     using Change = ElementChange<KeyType, ValueType>;
 
+    /// `{this, "Name", options...}`
     template <class Owner, class... Options>
     Collection(Owner* Self, const char* Name, Options... Given) {
         static_assert(std::is_base_of_v<Object, Owner>, "a collection stands directly inside an Object");
@@ -43,7 +45,9 @@ public:
                         }});
     }
 
+    /// The elements in order, which a range-for also visits. An edit invalidates references and iterators.
     const typename Stored::Container& Get() const { return Items.Values; }
+    /// How many elements this machine holds, and whether that is none.
     std::size_t Num() const { return Items.size(); }
     bool IsEmpty() const { return Num() == 0; }
     auto begin() const { return Get().begin(); } // NOLINT(*-identifier-naming)
@@ -62,6 +66,7 @@ public:
         return Doomed.size();
     }
 
+    /// Removes all elements.
     void Clear() {
         RemoveIf([](const T&) { return true; });
     }
@@ -198,6 +203,7 @@ class ReplicatedArray : public detail::Collection<T, std::size_t, T, false> {
 public:
     using detail::Collection<T, std::size_t, T, false>::Collection;
 
+    /// Reads an element. `Index` must be below Num.
     const T& operator[](std::size_t Index) const { return this->Get()[Index]; }
 
     /// The index of the first element that equals `Wanted`.
@@ -207,10 +213,14 @@ public:
         }
         return std::nullopt;
     }
+    /// Whether any element equals `Wanted`.
     bool Contains(const T& Wanted) const { return IndexOf(Wanted).has_value(); }
 
+    /// Appends an element.
     bool Add(T Element) { return this->InsertElement(this->Num(), std::move(Element)); }
+    /// Puts an element before the one at `Index`, which may be Num.
     bool Insert(std::size_t Index, T Element) { return this->InsertElement(Index, std::move(Element)); }
+    /// Replaces an element.
     bool Set(std::size_t Index, T Element) {
         return Modify(Index, [&Element](T& Held) { Held = std::move(Element); });
     }
@@ -219,6 +229,7 @@ public:
     bool Modify(std::size_t Index, Editor Edit) {
         return this->EditElement(Index, std::move(Edit));
     }
+    /// Removes an element. The later ones move down.
     bool RemoveAt(std::size_t Index) { return this->RemoveElement(Index); }
     /// Removes the first element that equals `Unwanted`.
     bool Remove(const T& Unwanted) {
@@ -242,6 +253,7 @@ public:
         const std::size_t Index = LowerBound(Wanted);
         return Index < this->Num() && !(Wanted < this->Get()[Index].first) ? &this->Get()[Index].second : nullptr;
     }
+    /// Whether there is a value for `Wanted`.
     bool Contains(const Key& Wanted) const { return Find(Wanted) != nullptr; }
 
     /// Adds or replaces the value for `At`.
@@ -256,6 +268,7 @@ public:
         Edit(Added.second);
         return this->InsertElement(LowerBound(At), std::move(Added));
     }
+    /// False if there is no value for `At`.
     bool Remove(const Key& At) { return Contains(At) && this->RemoveElement(LowerBound(At)); }
 
 private:

@@ -10,6 +10,8 @@
 namespace troupe {
 
 namespace detail {
+class Member;
+
 struct Binding {
     bool Bound = true;
     bool FollowsListener = false;
@@ -22,8 +24,8 @@ struct Binding {
 /// Keeps a callback bound until it dies or is reset. It may outlive what it listens to.
 class [[nodiscard]] Subscription {
 public:
+    /// Holds no callback.
     Subscription() = default;
-    explicit Subscription(std::weak_ptr<detail::Binding> InTarget) : Target{std::move(InTarget)} {}
     Subscription(const Subscription&) = delete;
     Subscription& operator=(const Subscription&) = delete;
     Subscription(Subscription&&) noexcept = default;
@@ -40,6 +42,12 @@ public:
     }
 
 private:
+    template <class... Args>
+    friend class Delegate;
+    friend class detail::Member;
+
+    explicit Subscription(std::weak_ptr<detail::Binding> InTarget) : Target{std::move(InTarget)} {}
+
     std::weak_ptr<detail::Binding> Target;
 };
 

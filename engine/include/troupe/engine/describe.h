@@ -20,6 +20,8 @@ namespace troupe {
 namespace detail {
 template <class T>
 const Type& TypeOf();
+template <class T>
+void DescribeStruct(Type& Out);
 
 inline std::size_t OffsetWithin(const void* Whole, const void* Part) {
     return static_cast<std::size_t>(static_cast<const std::byte*>(Part) - static_cast<const std::byte*>(Whole));
@@ -30,8 +32,6 @@ inline std::size_t OffsetWithin(const void* Whole, const void* Part) {
 template <class T>
 class StructFields {
 public:
-    explicit StructFields(detail::Type& InTarget) : Target{InTarget} {}
-
     /// Adds a field, with an optional rep::Range and rep::Step.
     template <class Member, class Base, class... Options>
     StructFields& Add(std::string Name, Member Base::* Pointer, Options... Given) {
@@ -43,6 +43,11 @@ public:
     }
 
 private:
+    template <class Other>
+    friend void detail::DescribeStruct(detail::Type&);
+
+    explicit StructFields(detail::Type& InTarget) : Target{InTarget} {}
+
     detail::Type& Target;
     T Sample{};
 };
@@ -55,6 +60,7 @@ struct Codec;
 /// Durations replicate, and stand in files, as a number of seconds.
 template <>
 struct Codec<Seconds> {
+    /// To and from seconds.
     static double Encode(Seconds Value) { return Value.count(); }
     static std::optional<Seconds> Decode(double Value) { return Seconds{Value}; }
 };
@@ -80,6 +86,13 @@ void DescribeVector(Type& Out) {
     Out.Count = [](const void*) { return Length; };
     Out.Resize = [](void*, std::size_t) {};
     Out.Element = [](void* Whole, std::size_t Index) -> void* { return static_cast<Element*>(Whole) + Index; };
+}
+
+template <class T>
+void DescribeStruct(Type& Out) {
+    Out.Form = Kind::Struct;
+    StructFields<T> Fields{Out};
+    if constexpr (requires { T::Describe(Fields); }) T::Describe(Fields);
 }
 
 template <class T>
@@ -121,9 +134,7 @@ void DescribeAs(As<T>, Type& Out) {
             requires(StructFields<T>& Fields) { T::Describe(Fields); },
             "Troupe does not know this type: give it `static void Describe(StructFields<T>&)`, specialise "
             "troupe::Codec for it, or use Ref<T> instead of a pointer");
-        Out.Form = Kind::Struct;
-        StructFields<T> Fields{Out};
-        T::Describe(Fields);
+        DescribeStruct<T>(Out);
     }
 }
 

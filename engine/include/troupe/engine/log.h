@@ -18,6 +18,13 @@ namespace troupe {
 /// How much a line matters. A logger drops what is below its level.
 enum class LogLevel : std::uint8_t { Trace, Debug, Info, Warning, Error, Off };
 
+class Logger;
+
+namespace detail {
+/// A copy that asks `Admit` before it writes a line.
+Logger Filtered(Logger Whole, std::function<bool(LogLevel)> Admit);
+} // namespace detail
+
 /// A light front for spdlog. Control characters are escaped, so no text can forge a line or drive the terminal.
 class Logger {
 public:
@@ -31,9 +38,7 @@ public:
     /// Hands each line to `Receive`.
     static Logger ToCallback(LogLevel Level, std::function<void(LogLevel, std::string_view)> Receive);
 
-    /// A copy that asks `Admit` before it writes a line.
-    Logger Filtered(std::function<bool(LogLevel)> Admit) const;
-
+    /// Write one line at that level, from a format in fmt's syntax.
     template <class... Args>
     void Debug(fmt::format_string<Args...> Format, Args&&... Values) const {
         Print(LogLevel::Debug, Format, fmt::make_format_args(Values...));
@@ -52,6 +57,8 @@ public:
     }
 
 private:
+    friend Logger detail::Filtered(Logger, std::function<bool(LogLevel)>);
+
     void Print(LogLevel Level, fmt::string_view Format, fmt::format_args Values) const;
 
     std::shared_ptr<spdlog::logger> Target;

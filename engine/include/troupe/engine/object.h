@@ -26,6 +26,7 @@ public:
     Object(const Object&) = delete;
     Object& operator=(const Object&) = delete;
 
+    /// What World::FindObject finds it by. None in a constructor.
     ObjectId GetId() const { return ObjectData.Id; }
     /// The name from the map or from CreateDefaultSubobject; otherwise empty.
     const std::string& GetName() const;
@@ -61,7 +62,7 @@ public:
     T* NewSubobject(ClassRef<T> Chosen, rep::Audience Audience = rep::Everyone) {
         static_assert(!std::is_base_of_v<Actor, T>, "actors are made by World::SpawnActor");
         static_assert(!std::is_base_of_v<ActorComponent, T>, "components are made by Actor::AddComponent");
-        return static_cast<T*>(CreateChild(Chosen.GetNative(), detail::ObjectKind::Subobject, Audience));
+        return static_cast<T*>(CreateChild(detail::NativeOf(Chosen), detail::ObjectKind::Subobject, Audience));
     }
 
     /// Hands this subobject to another outer, in any actor. It keeps its id, and the Refs to it stay good.
@@ -77,6 +78,7 @@ public:
     bool HasAuthority() const;
     /// Whether this object asks to replicate. It does so only if all its outers do.
     bool GetIsReplicated() const { return ObjectData.Replicates.value_or(false); }
+    /// On the authority, at any time. Without a call it replicates if the game declared a replicated member or an RPC.
     void SetIsReplicated(bool Replicates);
 
     /// Limits who sees this component or subobject, and all under it.

@@ -84,6 +84,7 @@ public:
     {
         return Value;
     }
+    /// Read the value. For a Ref they reach its target, which must not be null.
     decltype(auto) operator*() const { return *operator->(); }
     auto operator->() const {
         if constexpr (IsRef<T>) {
@@ -92,12 +93,14 @@ public:
             return &Value;
         }
     }
+    /// Whether a Ref, a ClassRef or an optional is set.
     explicit operator bool() const
         requires(!std::is_scalar_v<T> && std::is_constructible_v<bool, const T&>)
     {
         return static_cast<bool>(Value);
     }
 
+    /// Write the value, as do the compound assignments. A client's write to the server's value is logged and refused.
     Tracked& operator=(const Tracked& Other) { return Set(Other.Value); }
     template <class Source = T>
         requires(std::is_convertible_v<Source, T> || Wrapper<std::remove_cvref_t<Source>>)
@@ -223,6 +226,7 @@ using Replicated = detail::Tracked<T, detail::MemberKind::Replicated>;
 
 } // namespace troupe
 
+/// fmt prints a Property or a Replicated as its value.
 template <class T, troupe::detail::MemberKind Role>
 struct fmt::formatter<troupe::detail::Tracked<T, Role>> : fmt::formatter<T> {
     template <class Context>

@@ -8,6 +8,7 @@ namespace troupe {
 /// Seeded random numbers (splitmix64) that are the same on every platform. Not for secrets.
 class Random {
 public:
+    /// The same seed gives the same numbers.
     explicit Random(std::uint64_t Seed) : State{Seed} {}
 
     /// 64 random bits.

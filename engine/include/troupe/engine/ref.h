@@ -53,8 +53,10 @@ private:
 template <class T>
 class Ref {
 public:
+    /// Null.
     Ref() = default;
     Ref(std::nullptr_t) {}
+    /// Refers to a live object, or is null for a null pointer. A subclass's Ref converts too.
     Ref(T* Target) : Handle{Target} {}
     template <class Derived>
         requires(!std::is_same_v<Derived, T> && std::is_convertible_v<Derived*, T*>)
@@ -65,6 +67,7 @@ public:
     T* operator->() const { return Get(); }
     T& operator*() const { return *Get(); }
     operator T*() const { return Get(); }
+    /// Whether the target is there. Ask before `->` or `*`.
     explicit operator bool() const { return Handle.Resolve() != nullptr; }
 
     /// Refs are equal when they read the same, so one whose target is gone equals null.

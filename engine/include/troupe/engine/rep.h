@@ -7,6 +7,7 @@ namespace troupe::rep {
 
 /// Bounds a number, or each number in a vector or list. It sets an integer's bits on the wire.
 struct Range {
+    /// Takes numbers or enumerators. Both ends are allowed.
     template <class Low, class High>
     constexpr Range(Low InMin, High InMax) : Min{static_cast<double>(InMin)}, Max{static_cast<double>(InMax)} {}
     double Min;
@@ -19,7 +20,13 @@ struct Step {
 };
 
 /// Which clients may see a property, a component or a subobject.
-enum Audience : std::uint8_t { Everyone, OwnerOnly, SkipOwner, SimulatedOnly, AutonomousOnly };
+enum Audience : std::uint8_t {
+    Everyone,       ///< All who see the actor.
+    OwnerOnly,      ///< The player who owns the actor.
+    SkipOwner,      ///< All others.
+    SimulatedOnly,  ///< Those for whom the actor is a SimulatedProxy.
+    AutonomousOnly, ///< The player for whom it is an AutonomousProxy.
+};
 
 /// A property that a client gets as of the object's arrival. With InitialOrOwner the owner gets changes too.
 enum Initial : std::uint8_t { InitialOnly = 1, InitialOrOwner };

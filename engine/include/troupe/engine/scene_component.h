@@ -9,7 +9,11 @@
 namespace troupe {
 
 /// What attaching does to one part of a transform.
-enum class AttachmentRule : std::uint8_t { KeepRelative, KeepWorld, SnapToTarget };
+enum class AttachmentRule : std::uint8_t {
+    KeepRelative, ///< The relative value stays, so it may move in the world.
+    KeepWorld,    ///< It stays as it is in the world.
+    SnapToTarget, ///< It takes the parent's value.
+};
 
 /// A rule each for location, rotation and scale. One rule converts to all three.
 struct AttachmentRules {
@@ -26,7 +30,7 @@ struct AttachmentRules {
 inline constexpr AttachmentRules SnapToTargetNotIncludingScale{AttachmentRule::SnapToTarget,
                                                                AttachmentRule::SnapToTarget, AttachmentRule::KeepWorld};
 
-/// What detaching does to one part of a transform.
+/// What detaching does to one part of a transform: keep its relative value, or keep it as it is in the world.
 enum class DetachmentRule : std::uint8_t { KeepRelative, KeepWorld };
 
 /// A rule each for location, rotation and scale. One rule converts to all three.
@@ -44,14 +48,18 @@ struct DetachmentRules {
 /// It replicates to 1 cm, 1/1024 of a turn and a thousandth of its scale.
 class SceneComponent : public ActorComponent {
 public:
+    /// Its place relative to its parent, or in the world without one.
     Transform GetRelativeTransform() const { return {RelativeLocation, RelativeRotation, RelativeScale}; }
+    /// Move it relative to its parent. A client moves only what it predicts or has authority over.
     void SetRelativeTransform(const Transform& Relative);
     void SetRelativeLocation(glm::vec3 Location) { RelativeLocation = Location; }
     void SetRelativeRotation(glm::quat Rotation) { RelativeRotation = Rotation; }
     void SetRelativeScale(glm::vec3 Scale) { RelativeScale = Scale; }
 
+    /// Its place in the world, through all its parents.
     Transform GetWorldTransform() const;
     glm::vec3 GetWorldLocation() const { return GetWorldTransform().Location; }
+    /// Move it to a place in the world, by changing its relative transform.
     void SetWorldTransform(const Transform& InWorld);
     void SetWorldLocation(glm::vec3 Location);
     void SetWorldRotation(glm::quat Rotation);
@@ -63,9 +71,12 @@ public:
     void SetupAttachment(SceneComponent* Parent);
     /// True if it is attached to `Parent` afterwards. Itself, a cycle or a destroyed parent is refused and logged.
     bool AttachToComponent(SceneComponent* Parent, AttachmentRules Rules = AttachmentRule::KeepRelative);
+    /// Leaves its parent, if it has one.
     void DetachFromComponent(DetachmentRules Rules = DetachmentRule::KeepWorld);
 
+    /// Null without one, or if this machine does not see it.
     SceneComponent* GetAttachParent() const { return AttachParent; }
+    /// The components that are attached directly to it, in any actor.
     std::vector<SceneComponent*> GetAttachChildren() const;
     /// Whether `Ancestor` is above it, at any distance.
     bool IsAttachedTo(const SceneComponent& Ancestor) const;

@@ -11,8 +11,8 @@
 namespace troupe {
 
 namespace detail {
-class Lifecycle;
 struct Timer;
+struct WorldState;
 } // namespace detail
 
 /// Names a timer. Dropping the handle leaves the timer running.
@@ -27,7 +27,6 @@ enum class TimerMode : std::uint8_t { Once, Loop };
 /// A world's timers. Each belongs to an object and dies with it.
 class TimerManager {
 public:
-    TimerManager();
     ~TimerManager();
     TimerManager(const TimerManager&) = delete;
     TimerManager& operator=(const TimerManager&) = delete;
@@ -38,9 +37,11 @@ public:
     /// Runs `Callback` once, after `Wait` or at the next chance, unless `Owner` is gone by then.
     void Delay(const Object& Owner, Seconds Wait, std::function<void()> Callback);
 
+    /// Stops the handle's timer for good. Like the calls below, it is safe with a handle that has none.
     void ClearTimer(TimerHandle& Handle);
     /// Clears the timers and delays of `Owner`.
     void ClearAllTimers(const Object& Owner);
+    /// A paused timer keeps the time that it has left, and goes on from there.
     void PauseTimer(const TimerHandle& Handle);
     void UnPauseTimer(const TimerHandle& Handle);
 
@@ -51,7 +52,10 @@ public:
 
 private:
     friend class World;
+    friend struct detail::WorldState;
     struct Queue;
+
+    TimerManager();
 
     std::shared_ptr<detail::Timer> Find(const TimerHandle& Handle) const;
     /// Moves the clock at the start of a tick; the timers fire later in it.

@@ -15,6 +15,7 @@ namespace troupe {
 class Url {
 public:
     Url() = default;
+    /// Parses any text; it cannot fail.
     explicit Url(std::string_view Text);
 
     /// The map or the address.
@@ -22,6 +23,7 @@ public:
     /// What follows `#`: the tag of a PlayerStart.
     std::string Portal;
 
+    /// True also for a bare `?Key`.
     bool HasOption(std::string_view Key) const { return GetOption(Key).has_value(); }
     /// The value, which is empty for a bare `?Key`.
     std::optional<std::string> GetOption(std::string_view Key) const;
@@ -29,9 +31,12 @@ public:
     bool GetFlag(std::string_view Key) const;
     /// The whole number, or `Default` without the option. Fails for any other text.
     Result<int> GetIntOption(std::string_view Key, int Default) const;
+    /// The keys and values, in the order in which the keys first came.
     const std::vector<std::pair<std::string, std::string>>& GetOptions() const { return Options; }
 
+    /// Adds or replaces an option. Pass the value unescaped.
     void SetOption(std::string_view Key, std::string Value);
+    /// Does nothing without the option.
     void RemoveOption(std::string_view Key);
 
     /// The text that parses back to this.

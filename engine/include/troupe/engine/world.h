@@ -23,16 +23,18 @@ WorldState& StateOf(const World& Target);
 
 /// How a world starts.
 struct WorldOptions {
+    /// What GetNetMode says. A world by itself has no network in any mode.
     NetMode Mode = NetMode::Standalone;
+    /// By default nothing is logged.
     Logger Log{};
+    /// Seeds GetRandom.
     std::uint64_t Seed = 1;
-    TickNumber FirstTick = 1;
-    ObjectId FirstId{1};
 };
 
 /// Owns the actors of one map, and ticks them. A GameInstance makes and drives it; it also runs by itself.
 class World {
 public:
+    /// An empty world that has not begun play.
     explicit World(ClassRegistry Classes, WorldOptions Options = {});
     /// Ends play for all that is left.
     ~World();
@@ -69,7 +71,7 @@ public:
     T* SpawnActorDeferred(ClassRef<T> Chosen, const Transform& Where = {},
                           const std::type_identity_t<std::function<void(T&)>>& Init = {}) {
         static_assert(std::is_base_of_v<Actor, T>, "only actors are spawned: see AddComponent and NewSubobject");
-        return static_cast<T*>(StartSpawn(Chosen.GetNative(), Where, [&Init](Actor& New) {
+        return static_cast<T*>(StartSpawn(detail::NativeOf(Chosen), Where, [&Init](Actor& New) {
             if (Init) Init(static_cast<T&>(New));
         }));
     }
@@ -81,6 +83,7 @@ public:
         for (Actor* Each : Collect(detail::NativeClassOf<T>)) Found.push_back(static_cast<T*>(Each));
         return Found;
     }
+    /// As above, but only those with this tag.
     template <class T = Actor>
     std::vector<T*> GetActorsWithTag(std::string_view Tag) const {
         std::vector<T*> Found = GetActors<T>();
@@ -97,10 +100,12 @@ public:
 
     /// Begins play for every actor, and from now on for each as it is spawned.
     void BeginPlay();
+    /// True from BeginPlay until the world starts to end.
     bool HasBegunPlay() const;
     /// Ticks the groups and the timers, runs the authority's notifies and frees what was destroyed.
     void Tick(Seconds Delta);
 
+    /// The part that this machine plays. It never changes for a world.
     NetMode GetNetMode() const;
     /// Empty for a world without a map.
     const std::string& GetMapName() const;
@@ -109,8 +114,11 @@ public:
     /// On the authority, the last tick that has finished. On a client, the tick of the last frame that it applied.
     TickNumber GetServerTick() const;
 
+    /// The classes that it can spawn.
     const ClassRegistry& GetClasses() const;
+    /// That of its GameInstance, or else WorldOptions::Log.
     const Logger& Log() const;
+    /// Its timers, which run on its own time and end with it.
     TimerManager& GetTimerManager();
     /// Random numbers that follow from the world's seed.
     Random& GetRandom();

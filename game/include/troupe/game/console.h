@@ -14,9 +14,11 @@ class Actor;
 
 /// What an operator can type into a server's terminal or a session frontend. Game::AddCommand adds one.
 struct ConsoleCommand {
+    /// The first word of the line, in any letter case.
     std::string Name;
     /// Such as `PLAYER [REASON...]`, where brackets make a word optional and dots allow more. Run gets no other count.
     std::string Arguments;
+    /// One line for `help`.
     std::string Help;
     /// Gets the words after the name, and returns its output.
     std::function<Result<std::string>(GameInstance&, const std::vector<std::string>& Words)> Run;

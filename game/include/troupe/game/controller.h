@@ -9,10 +9,12 @@ class Controller : public Actor {
 public:
     Controller() { SetIsReplicated(false); }
 
+    /// The pawn that it possesses; null if there is none, or it is no `T`.
     template <class T = Pawn>
     T* GetPawn() const {
         return dynamic_cast<T*>(PawnRef.Get());
     }
+    /// Null for a controller without one, or if it is no `T`.
     template <class T = PlayerState>
     T* GetPlayerState() const {
         return dynamic_cast<T*>(PlayerStateRef.Get());
@@ -30,6 +32,7 @@ protected:
     virtual void OnPossess(Pawn& /*Possessed*/) {}
     /// Runs on the authority when it lets go of its pawn, or the pawn is destroyed.
     virtual void OnUnPossess(Pawn& /*Released*/) {}
+    /// The notify of GetPawn.
     virtual void OnRep_Pawn() {}
 
 private:

@@ -49,8 +49,10 @@ public:
     /// Validates, makes an instance without a world and calls its Init.
     Result<GameInstancePtr> CreateInstance(InstanceOptions Options = {}) const;
 
+    /// As given to the constructor.
     const std::string& GetName() const { return Name; }
     const std::string& GetVersion() const { return Version; }
+    /// The framework's classes and the registered ones.
     const ClassRegistry& GetClasses() const { return Classes; }
     /// Empty if none was set or found.
     const std::string& GetAssetsFolder() const { return AssetsFolder; }

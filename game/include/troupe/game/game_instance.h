@@ -20,6 +20,7 @@ inline constexpr std::uint16_t DefaultPort = 7777;
 
 /// How one instance differs from others of its game.
 struct InstanceOptions {
+    /// By default nothing is logged. See Logger::ToConsole.
     Logger Log{};
     /// Seeds the worlds' random numbers and the simulated link.
     std::uint64_t Seed = 1;
@@ -30,10 +31,7 @@ struct InstanceOptions {
     std::optional<LinkConditions> Link{};
     /// Replaces what Game::ReadSettings gives.
     std::optional<GameSettings> Settings{};
-    /// Where a server's counters start.
-    TickNumber FirstTick = 1;
-    ObjectId FirstId{1};
-    /// For a host.
+    /// Who it is as a host, and whose join tokens it takes.
     ServerKeys Keys{};
 };
 
@@ -41,9 +39,9 @@ struct InstanceOptions {
 enum class ConnectionState : std::uint8_t {
     Disconnected, ///< It has no world.
     Connecting,   ///< From Connect until it has its PlayerController.
-    Connected,
-    Travelling, ///< A client that has loaded the next map, and waits for its PlayerController.
-    Hosting,    ///< It is the authority: a server, or standalone.
+    Connected,    ///< A client that has its PlayerController.
+    Travelling,   ///< A client that has loaded the next map, and waits for its PlayerController.
+    Hosting,      ///< It is the authority: a server, or standalone.
 };
 
 /// Why a connection failed or ended.
@@ -68,8 +66,8 @@ enum class NetworkFailure : std::uint8_t {
 
 /// What a client has seen of its connection, for a net graph. The counts start with Connect.
 struct ConnectionStats {
-    Seconds RoundTrip{0};
-    std::uint64_t Frames = 0;
+    Seconds RoundTrip{0};         ///< Smoothed.
+    std::uint64_t Frames = 0;     ///< The updates that have arrived whole.
     std::uint64_t FrameBytes = 0; ///< Without the headers of packets.
 };
 
@@ -84,6 +82,7 @@ class GameInstance {
 public:
     /// Ends play, tells the peers, calls Shutdown and deletes.
     struct Deleter {
+        /// GameInstancePtr calls this.
         void operator()(GameInstance* Instance) const;
     };
 
@@ -119,8 +118,10 @@ public:
     void Disconnect(std::string_view Reason = "The server has shut down.");
     /// From now on refuses all but players who reconnect, because the server is to stop when its match is over.
     void BeginDraining();
+    /// True from BeginDraining on.
     bool IsDraining() const;
 
+    /// What it is doing now. A request that waits for the next Tick does not show yet.
     ConnectionState GetConnectionState() const;
     /// Null while there is no map.
     World* GetWorld() const;
@@ -135,6 +136,7 @@ public:
 
     /// Replaces InstanceOptions::Link, from the next Tick on.
     void SetLink(const LinkConditions& Conditions);
+    /// The simulated link; all zero without one.
     LinkConditions GetLink() const;
 
     /// Adds a player with options such as `?Name=Red`, who logs in at once on a running listen or standalone host.
@@ -142,19 +144,25 @@ public:
     Result<LocalPlayer*> AddLocalPlayer(std::string_view PlayerOptions = {});
     /// Null if there is no such player.
     LocalPlayer* GetLocalPlayer(std::size_t Index = 0) const;
+    /// In the order in which they were added.
     std::vector<LocalPlayer*> GetLocalPlayers() const;
 
     /// Replaces the LocalOnlineService. Call it before hosting, as in Init.
     void SetOnlineService(std::shared_ptr<OnlineService> Service);
+    /// A LocalOnlineService, unless another was set.
     OnlineService& GetOnlineService() const;
 
+    /// Its own copy of the Game that made it.
     const Game& GetGame() const;
+    /// The settings in force, which never change for an instance.
     const GameSettings& GetSettings() const;
+    /// Writes to InstanceOptions::Log. Warnings and errors that peers cause are limited by NetLimits.
     const Logger& Log() const;
 
 protected:
     /// Runs inside Game::CreateInstance.
     virtual void Init() {}
+    /// Runs at the end of StartGameInstance. A client has only begun to connect by then.
     virtual void OnStart() {}
     /// Runs after each Tick, with or without a world: the place to draw and to read devices.
     virtual void PostTick(Seconds /*Delta*/) {}

@@ -17,6 +17,7 @@ class GameModeBase : public Actor {
 public:
     GameModeBase() { SetIsReplicated(false); }
 
+    /// The classes that it spawns. Set them in the constructor, to registered classes.
     ClassRef<GameSession> GameSessionClass = ClassOf<GameSession>();
     ClassRef<GameStateBase> GameStateClass = ClassOf<GameStateBase>();
     ClassRef<PlayerController> PlayerControllerClass = ClassOf<PlayerController>();
@@ -28,6 +29,7 @@ public:
     /// New players watch until the game calls RestartPlayer.
     bool StartPlayersAsSpectators = false;
 
+    /// Null before InitGame, or if it is no `T`.
     template <class T = GameSession>
     T* GetGameSession() const {
         return dynamic_cast<T*>(GameSessionRef.Get());
@@ -37,7 +39,7 @@ public:
     /// The `?SpectatorOnly` logins.
     int GetNumSpectators() const;
 
-    /// Spawns a bot's controller, names its PlayerState and restarts it.
+    /// Spawns a bot's controller, names its PlayerState and restarts it. Null if `T` is not registered.
     template <class T = AIController>
     T* AddBot(std::string_view BotName = {}) {
         return static_cast<T*>(SpawnBot(ClassOf<T>(), BotName));
@@ -70,6 +72,7 @@ protected:
     /// Spawns the controller and its PlayerState, registers the player, finds a start and calls InitNewPlayer.
     /// An override either refuses or returns what this returns.
     virtual Result<PlayerController*> Login(const LoginRequest& Request);
+    /// The place to read a player's options. It runs at the end of Login, also for a reconnect.
     virtual void InitNewPlayer(PlayerController& /*Player*/, const LoginRequest& /*Request*/) {}
     /// RPCs are safe from here on. HandleStartingNewPlayer follows, so the player has no pawn yet.
     virtual void PostLogin(PlayerController& /*Player*/) {}
@@ -86,6 +89,7 @@ protected:
     virtual bool PlayerCanRestart(Controller& Player);
     /// A random free PlayerStart, or any if none is free.
     virtual Actor* ChoosePlayerStart(Controller& Player);
+    /// The pawn that this player gets, or null for none.
     virtual ClassRef<Pawn> GetDefaultPawnClassForController(Controller& /*Player*/) { return DefaultPawnClass; }
     /// Spawns the pawn. Its BeginPlay can read the PlayerState, but comes before it is possessed.
     virtual Pawn* SpawnDefaultPawnFor(Controller& Player, const Transform& Where);

@@ -12,11 +12,12 @@ namespace troupe {
 
 /// One entry of a server's ban list. It holds by `UniqueId` if it and the login have one, and else by `Address`.
 struct Ban {
-    std::string Name; ///< Only for those who read the list.
-    std::string UniqueId;
-    std::string Address;
-    std::string Reason;
+    std::string Name;     ///< Only for those who read the list.
+    std::string UniqueId; ///< Empty for a guest.
+    std::string Address;  ///< The IP address from which the player was connected.
+    std::string Reason;   ///< What the client is told.
 
+    /// Lists the keys of an entry in the ban file.
     static void Describe(StructFields<Ban>& Fields);
 };
 
@@ -27,9 +28,11 @@ public:
 
     /// From `?MaxPlayers=`, else from the settings. 0 is no limit. Bots do not count.
     int GetMaxPlayers() const;
+    /// Holds for later logins; nobody is removed.
     void SetMaxPlayers(int Limit) { PlayerLimit = Limit; }
     /// From `?MaxSpectators=`, else from the settings. It counts `?SpectatorOnly` logins, and 0 allows none.
     int GetMaxSpectators() const;
+    /// Holds for later logins; nobody is removed.
     void SetMaxSpectators(int Limit) { SpectatorLimit = Limit; }
     /// What remote players must give as `?Password=`; empty for none. It starts as the map URL's `?Password=`.
     void SetPassword(std::string NewPassword) { RequiredPassword = std::move(NewPassword); }
@@ -42,14 +45,15 @@ public:
     Result<> BanPlayer(PlayerController& Player, std::string_view Reason);
     /// Lifts the bans with this unique id or address, and saves the list.
     Result<> Unban(std::string_view IdOrAddress);
+    /// A copy of the list, oldest first.
     std::vector<Ban> GetBans() const;
 
 protected:
     /// Checks the password and the capacity, before PreLogin and again before Login. Bans are checked before it.
     virtual Result<> ApproveLogin(const LoginRequest& Request);
-    /// Tells the OnlineService.
+    /// Runs during Login, and tells the OnlineService.
     virtual void RegisterPlayer(PlayerState& Player);
-    /// Tells the OnlineService.
+    /// Runs after Logout, and tells the OnlineService.
     virtual void UnregisterPlayer(PlayerState& Player);
 
 private:

@@ -31,14 +31,23 @@ private:
 };
 
 /// The stages of a GameMode's match.
-enum class MatchState : std::uint8_t { EnteringMap, WaitingToStart, InProgress, WaitingPostMatch, LeavingMap, Aborted };
+enum class MatchState : std::uint8_t {
+    EnteringMap,      ///< The map is loading.
+    WaitingToStart,   ///< The world plays, and players wait without pawns.
+    InProgress,       ///< From StartMatch.
+    WaitingPostMatch, ///< From EndMatch.
+    LeavingMap,       ///< A travel has begun.
+    Aborted,          ///< From AbortMatch.
+};
 
 /// The GameState that goes with GameMode.
 class GameState : public GameStateBase {
 public:
+    /// That of the server's GameMode.
     MatchState GetMatchState() const { return MatchStateValue; }
 
 protected:
+    /// The notify of GetMatchState. It misses a state that came and went between two frames.
     virtual void OnRep_MatchState(MatchState /*OldState*/) {}
 
 private:

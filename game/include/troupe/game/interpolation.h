@@ -22,6 +22,7 @@ using RenderTime = std::chrono::time_point<ServerClock, Seconds>;
 /// A RenderTime travels as whole milliseconds.
 template <>
 struct Codec<RenderTime> {
+    /// To and from milliseconds since the server's world began.
     static std::int64_t Encode(RenderTime Value) {
         return std::llround(std::clamp(Value.time_since_epoch().count(), -1e12, 1e12) * 1000);
     }

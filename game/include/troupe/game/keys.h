@@ -10,8 +10,8 @@ namespace troupe {
 
 /// A server's or a backend's keys, as the text that `GAME keygen` makes.
 struct KeyPair {
-    std::string Secret;
-    std::string Public;
+    std::string Secret; ///< `secret-` and 64 hexadecimal digits, as in a key file.
+    std::string Public; ///< 64 hexadecimal digits.
 };
 
 /// A new pair, from the operating system's randomness.
@@ -30,10 +30,12 @@ struct ServerKeys {
 /// A backend's permission for one player to connect once to one server. A client gives it as `?Token=`.
 struct JoinToken {
     /// Becomes LoginRequest::UniqueId.
-    std::string PlayerId{};
+    std::string UniqueId{};
+    /// Must equal the server's ServerKeys::ServerId.
     std::string ServerId{};
     /// The server's public key, which the client pins.
     std::string ServerKey{};
+    /// It is good before this time, rounded down to a second.
     std::chrono::system_clock::time_point Expiry{};
 
     /// The token as text, signed with the backend's secret. Each call gives another.

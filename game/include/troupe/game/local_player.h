@@ -8,7 +8,6 @@ namespace troupe {
 /// A player on this machine. It outlives maps and connections, and gets a controller in each.
 class LocalPlayer {
 public:
-    explicit LocalPlayer(Url InOptions) : Options{std::move(InOptions)} {}
     LocalPlayer(const LocalPlayer&) = delete;
     LocalPlayer& operator=(const LocalPlayer&) = delete;
 
@@ -19,10 +18,12 @@ public:
     /// Fires after the frame or tick that gave it another pawn, or none.
     Delegate<Pawn*> OnPawnChanged;
 
+    /// Null while it is not logged in, or if it is no `T`.
     template <class T = PlayerController>
     T* GetPlayerController() const {
         return dynamic_cast<T*>(ControllerRef.Get());
     }
+    /// Its controller's pawn; null if there is none, or it is no `T`.
     template <class T = Pawn>
     T* GetPawn() const {
         return ControllerRef ? ControllerRef->template GetPawn<T>() : nullptr;
@@ -30,6 +31,9 @@ public:
 
 private:
     friend class detail::Framework;
+    friend class detail::InstanceState;
+
+    explicit LocalPlayer(Url InOptions) : Options{std::move(InOptions)} {}
 
     Ref<PlayerController> ControllerRef;
     ObjectId AnnouncedController = ObjectId::None;

@@ -12,7 +12,7 @@ namespace troupe {
 
 /// Who asks to log in.
 struct LoginRequest {
-    /// The options and portal of the player's URL, without `Reconnect` and `Token`. They may hold a password.
+    /// The options and portal of the player's URL, without `Reconnect`, `Token` and `ServerKey`. One may be a password.
     Url Options;
     /// From `?Name=`, cleaned and cut as PlayerState::SetPlayerName does. It may be empty.
     std::string Name;
@@ -20,6 +20,7 @@ struct LoginRequest {
     std::string Address;
     /// What the join token or the OnlineService verified, or empty.
     std::string UniqueId;
+    /// From `?SpectatorOnly`.
     bool SpectatorOnly = false;
     /// A player on the server's own machine, who skips the OnlineService's check, PreLogin and the password.
     bool IsLocal = false;
@@ -40,13 +41,16 @@ public:
     virtual void VerifyPlayer(const LoginRequest& Request, std::function<void(Result<std::string>)> Done) = 0;
     /// A player has logged in. A travel does not repeat this.
     virtual void RegisterPlayer(const PlayerState& Player) = 0;
+    /// A registered player has logged out.
     virtual void UnregisterPlayer(const PlayerState& Player) = 0;
 };
 
 /// The default, which needs no backend. Without join tokens everybody is a guest, and bans hold by address.
 class LocalOnlineService : public OnlineService {
 public:
+    /// Answers at once, with the id from the join token or none.
     void VerifyPlayer(const LoginRequest& Request, std::function<void(Result<std::string>)> Done) override;
+    /// Keep the set of GetRegisteredPlayers.
     void RegisterPlayer(const PlayerState& Player) override;
     void UnregisterPlayer(const PlayerState& Player) override;
 

@@ -27,7 +27,9 @@ protected:
     virtual void PossessedBy(Controller& /*NewController*/) {}
     /// Runs on the authority when it loses its controller and lives on.
     virtual void UnPossessed() {}
+    /// The notify of GetController.
     virtual void OnRep_Controller() {}
+    /// The notify of GetPlayerState.
     virtual void OnRep_PlayerState() {}
 
 private:

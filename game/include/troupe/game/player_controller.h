@@ -10,6 +10,7 @@ class HUD : public Actor {
 public:
     HUD() { SetIsReplicated(false); }
 
+    /// The controller whose HUD it is, or null if that is no `T`.
     template <class T = PlayerController>
     T* GetPlayerController() const {
         return dynamic_cast<T*>(GetOwner());

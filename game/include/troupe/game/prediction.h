@@ -11,6 +11,9 @@
 
 namespace troupe {
 
+template <class T>
+class PredictedComponent;
+
 namespace detail {
 
 class Predictor;
@@ -32,16 +35,18 @@ public:
     int GetCorrectionCount() const;
 
 protected:
-    PredictedBase(const Type& InInputType, void* InHeld);
-
     /// Runs once a step has taken the input. Clear here what should count only once, such as a jump.
     virtual void OnInputTaken() {}
 
-    /// In a batch, null stands for the input before.
-    void Receive(InputNumber First, std::span<const void* const> Batch);
-
 private:
     friend class Predictor;
+    template <class T>
+    friend class troupe::PredictedComponent;
+
+    PredictedBase(const Type& InInputType, void* InHeld);
+
+    /// In a batch, null stands for the input before.
+    void Receive(InputNumber First, std::span<const void* const> Batch);
 
     virtual void RunStep(const void* Taken, Seconds Delta) = 0;
     virtual void Send(InputNumber First, std::span<const void* const> Batch) = 0;

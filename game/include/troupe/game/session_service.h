@@ -15,17 +15,22 @@ namespace troupe {
 
 /// How an instance appears to a SessionManager. With neither a session id nor a session name it is standalone.
 struct SessionServiceOptions {
+    /// What the frontend calls it. Empty is its random id.
     std::string InstanceName{};
+    /// One owner's instances with the same name are in one session.
     std::string SessionName{};
+    /// Only for sessions that their names do not tell apart.
     std::string SessionId{};
     /// Empty is the account that runs it.
     std::string SessionOwner{};
-    BusOptions Network{.Advertise = true};
+    /// Who can reach it: by default this user, on this machine.
+    BusOptions Bus{.Advertise = true};
 };
 
 /// Lets a SessionManager, and so `troupe-sessions`, find, watch and command one instance. Run has one of its own.
 class SessionService {
 public:
+    /// It answers nothing until Start, but keeps the lines that it captures.
     explicit SessionService(SessionServiceOptions Options = {});
     ~SessionService();
     SessionService(const SessionService&) = delete;
@@ -36,10 +41,11 @@ public:
     /// For spdlog loggers of your own, on any thread. A logger's name becomes the category of its lines.
     std::shared_ptr<spdlog::sinks::sink> GetLogSink() const;
 
-    /// The instance must live until Stop.
+    /// Opens its bus, and fails if it cannot or is running. The instance must live until Stop.
     Result<> Start(GameInstance& Instance);
     /// Says goodbye, and waits up to a second for the last replies and lines to arrive. Not from inside a command.
     void Stop();
+    /// True between Start and Stop.
     bool IsRunning() const;
     /// Answers what has arrived, without blocking. Call it after each GameInstance::Tick, with the time that took.
     void Tick(Seconds TickTime);

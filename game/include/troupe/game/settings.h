@@ -16,8 +16,9 @@ struct GameSettings {
     ClassRef<GameModeBase> DefaultGameMode;
     /// Ticks a second under Run and TestMatch. An instance that is ticked faster still sends about this often.
     int TickRate = 30;
-    /// 0 is no limit.
+    /// Unless the URL has `?MaxPlayers=`. 0 is no limit, and bots do not count.
     int MaxPlayers = 16;
+    /// The `?SpectatorOnly` logins, unless the URL has `?MaxSpectators=`. 0 allows none.
     int MaxSpectators = 2;
     /// The most that one client is sent; 0 is no limit.
     int BytesPerSecond = 100'000;
@@ -41,6 +42,7 @@ struct GameSettings {
     /// What one peer may cost: the table `[Limits]`.
     NetLimits Limits;
 
+    /// Lists the keys of `settings.toml`.
     static void Describe(StructFields<GameSettings>& Fields);
 };
 

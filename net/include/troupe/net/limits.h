@@ -23,20 +23,20 @@ struct NetLimits {
     /// The most actors, components and subobjects that a client holds for its server.
     int Objects = 1 << 20;
 
-    /// What a server takes from one client.
+    /// The calls, and the bytes of packets, that a server takes from one client.
     int ClientCallsPerSecond = 2000;
     int ClientBytesPerSecond = 1'000'000;
     /// The reliable calls that the handlers of one client's calls may make on any other client, as a chat does. The
     /// bytes' allowance is that of a hundred seconds.
     int RelayedCallsPerSecond = 400;
     int RelayedBytesPerSecond = 50'000;
-    /// The reliable calls that may wait for one peer's acknowledgement.
+    /// The reliable calls, and their bytes, that may wait for one peer's acknowledgement.
     int QueuedCalls = 16384;
     int QueuedCallBytes = 16 << 20;
     /// How long a peer that still sends may leave a frame or a piece of a message unacknowledged.
     Seconds AckTimeout{30};
 
-    /// Loopback addresses are exempt.
+    /// The connections that a server takes from one IP address. Loopback addresses are exempt.
     int ConnectionsPerAddress = 32;
     /// The places for unfinished logins beyond those for players. When all are taken, one of them goes.
     int Handshakes = 128;
@@ -46,6 +46,7 @@ struct NetLimits {
     /// Lines that are logged while peers are served. More are counted and left out; nobody is closed.
     int LogLinesPerSecond = 100;
 
+    /// Lists the keys of `[Limits]` in `settings.toml`.
     static void Describe(StructFields<NetLimits>& Fields);
 };
 

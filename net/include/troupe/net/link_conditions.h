@@ -14,6 +14,7 @@ struct LinkConditions {
     /// What the link can carry; 0 for no limit. Packets queue behind each other, and are lost past a second's wait.
     double BytesPerSecond = 0;
 
+    /// Field by field.
     bool operator==(const LinkConditions&) const = default;
 };
 

@@ -29,9 +29,10 @@ struct AnyMessage {
 
 /// Names one endpoint of one bus. It is never reused.
 struct MessageAddress {
-    std::uint64_t Bus = 0;
-    std::uint64_t Endpoint = 0;
+    std::uint64_t Bus = 0;      ///< Chosen at random by each bus.
+    std::uint64_t Endpoint = 0; ///< Counts within that bus.
 
+    /// Orders by bus and then endpoint, so that it can be a key.
     auto operator<=>(const MessageAddress&) const = default;
 };
 
@@ -59,6 +60,7 @@ struct BusOptions {
 /// arrives whole, once and in order, or else its link is lost. Use a bus and its endpoints from one thread at a time.
 class MessageBus {
 public:
+    /// In bytes as encoded, with a small header.
     static constexpr std::size_t MaxMessageSize = std::size_t{16} << 20U;
 
     MessageBus();
@@ -67,12 +69,14 @@ public:
     MessageBus(const MessageBus&) = delete;
     MessageBus& operator=(const MessageBus&) = delete;
 
+    /// Binds a socket and starts to link. Fails for a bad address, key file or runtime folder.
     Result<> Open(const BusOptions& Options);
     /// Receives, runs the handlers and sends. It never blocks, and `Now` is its only source of time.
     void Tick(Seconds Now);
 
     /// Its socket; nothing before Open.
     std::optional<UdpEndpoint> GetLocalEndpoint() const;
+    /// How many other buses it is linked to now.
     std::size_t CountLinks() const;
     /// Whether all that was sent is known to have arrived.
     bool IsIdle() const;
@@ -88,6 +92,7 @@ private:
 /// Handlers run in MessageBus::Tick, and may send, and make or destroy endpoints.
 class MessageEndpoint {
 public:
+    /// Gets a new address on `Bus`.
     explicit MessageEndpoint(MessageBus& Bus);
     ~MessageEndpoint();
     MessageEndpoint(const MessageEndpoint&) = delete;
@@ -112,6 +117,7 @@ public:
                         return std::make_shared<Reply>(std::move(*Given));
                     });
     }
+    /// Start and stop receiving each `T` that is published.
     template <class T>
     MessageEndpoint& Subscribe() {
         return SetSubscribed(T::MessageName, true);
@@ -141,6 +147,7 @@ public:
         });
     }
 
+    /// Where others send to reach it.
     MessageAddress GetAddress() const { return Address; }
 
 private:

@@ -77,7 +77,7 @@ void ExplainValues(const Object& Live, const Watcher& Player, const Map& Loaded,
     };
     if (!Live.GetIsReplicated()) return Say({}, "is not replicated");
     if (Live.GetOuter() && !Stands.Admits(Live)) return Say({}, ExplainCondition(StateOf(Live).Audience, Stands));
-    for (const MemberInfo& Member : Live.GetClass().GetMembers()) {
+    for (const MemberInfo& Member : detail::MembersOf(Live.GetClass())) {
         if (Member.IsRpc() || Member.IsBuiltIn || IsOfActor(Member)) continue;
         if (!Member.IsReplicated()) {
             Say(Member.Name, "is a Property, which is never sent: declare it Replicated");
