@@ -218,6 +218,23 @@ TEST_CASE("a subobject that moves to another actor stays the same object on a cl
     CHECK(Only(Play.Story(Play.Red), "item") == Lines{"item count 32 to 1"});
 }
 
+TEST_CASE("a subobject that moves out of an actor as that is torn off stays the server's") {
+    Stage Play{AnyLink()};
+    Unit* Wreck = Play.Spawn("Wreck");
+    Unit* Keeper = Play.Spawn("Keeper");
+    Item* Saved = Wreck->NewSubobject<Item>();
+    Play.Settle();
+    const Ref<Item> Copy = &On(Play.Red, Saved);
+
+    Saved->MoveTo(*Keeper);
+    Wreck->TearOff();
+    Saved->Count = 5;
+    Play.Settle();
+    REQUIRE(Copy);
+    CHECK(Copy->GetActor() == &On(Play.Red, Keeper));
+    CHECK(Copy->Count == 5);
+}
+
 TEST_CASE("a subobject that moves to or from a hidden actor goes or comes") {
     Stage Play{AnyLink()};
     Unit* Seen = Play.Spawn("Seen");

@@ -17,6 +17,13 @@ TEST_CASE("a minute of random matches keeps the contract") {
     CHECK(Found.Checked.Repairs > 0);
 }
 
+TEST_CASE("the seeds of the random test that reach its rarest states keep the contract") {
+    // A part that moves on past an actor which leaves and returns; an initial value that is written in the margin; a
+    // departed target that is in sight only in the middle of Possess.
+    const std::uint64_t Seed = GENERATE(1058U, 1175U, 1241U, 1766U);
+    CHECK(RunSeed(Seed).Violations == std::vector<std::string>{});
+}
+
 TEST_CASE("a seed of the random test plays the same match again") {
     const Coverage First = RunSeed(2).Checked;
     const Coverage Second = RunSeed(2).Checked;

@@ -136,6 +136,11 @@ void InitialValues::Follow(const Sight& Player) {
             }
         }
     }
+    std::unordered_set<ObjectId> SeenNow;
+    for (const Actor* Each : Home.GetActors()) {
+        if (Player.Sees(*Each)) SeenNow.insert(Each->GetId());
+    }
+    Seen = std::move(SeenNow);
 }
 
 const void* InitialValues::Find(const Sight& Player, const Object& Owner, const MemberInfo& Member) const {

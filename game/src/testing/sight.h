@@ -5,6 +5,7 @@
 #include <functional>
 #include <optional>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 namespace troupe::detail {
@@ -53,7 +54,9 @@ class InitialValues {
 public:
     /// Call it after every tick of the server.
     void Follow(const Sight& Player);
-    void Clear() { Kept.clear(); }
+    void Clear() { *this = {}; }
+    /// Whether the player saw it at the last Follow.
+    bool Saw(const Actor& Any) const { return Seen.contains(Any.GetId()); }
 
     /// What the player holds of such a property, if it may read it; null for the class's default.
     const void* Find(const Sight& Player, const Object& Owner, const MemberInfo& Member) const;
@@ -65,6 +68,7 @@ private:
     };
 
     std::unordered_map<ObjectId, Arrival> Kept;
+    std::unordered_set<ObjectId> Seen;
 };
 
 } // namespace troupe::detail

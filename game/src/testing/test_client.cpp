@@ -56,7 +56,10 @@ void TestClientState::FollowServer() {
     }
     if (!Viewer) return;
     Past.Follow(*Viewer);
-    Initial.Follow(Sight{*Viewer, Past});
+    // The client's world lags, and so does not say what the server kept within the margin in this tick.
+    Outlook AsSent = Past;
+    AsSent.Had = [this](const Actor& Any) { return Initial.Saw(Any); };
+    Initial.Follow(Sight{*Viewer, AsSent});
 }
 
 bool TestClientState::SharesMap() const {

@@ -50,6 +50,8 @@ std::vector<const Actor*> CallQueue::FindHostsUnder(const Watcher& Player, const
         for (QueuedCall& Call : *Calls) {
             const Object* Live = Call.Data->Live.Get();
             if (!Live || (Narrowed && !IsUnder(Live->GetActor(), Narrowed))) continue;
+            // One that has left shows nothing new by coming into sight for a moment within a tick.
+            if (Call.Departed && !Player.Watches(*Live->GetActor())) continue;
             if (FindVisibleTarget(Player, *Call.Data)) {
                 Call.Host = Live->GetActor()->GetId();
                 Hosts.push_back(Live->GetActor());

@@ -144,7 +144,7 @@ void ClientView::ForgetAllButFarewells() {
 void ClientView::NoteMove(ObjectId Moved, ObjectId From, ObjectId To, TickNumber Now) {
     // The part may travel on through actors that this client does not see, while it still holds it in the first.
     for (Tie& Each : Ties) {
-        if (Each.Moved == Moved) Each.To = To;
+        if (Each.Moved == Moved) Each.Latest = To;
     }
     Ties.push_back({Moved, From, To, Now});
 }

@@ -85,6 +85,7 @@ struct Tie {
     ObjectId From = ObjectId::None;
     ObjectId To = ObjectId::None;
     TickNumber Tick = 0;
+    ObjectId Latest = To; ///< Where the part is now. It is bound too.
 };
 
 /// What one client still lacks of what it may see.

@@ -87,8 +87,10 @@ void FramePlan::Reset() {
     }
     if (!Tied.empty()) Tied.clear();
     for (const Tie& Each : View.GetTies()) {
-        Tied.emplace(Each.From, Each.To);
-        Tied.emplace(Each.To, Each.From);
+        for (const ObjectId Other : {Each.To, Each.Latest}) {
+            Tied.emplace(Each.From, Other);
+            Tied.emplace(Other, Each.From);
+        }
     }
 }
 
