@@ -6,6 +6,8 @@ namespace hosting_page {
 
 troupe::Game MakeGame() { return troupe::Game{"Hosted"}; }
 
+#define main Main
 #include "hosting/hosting.inc"
+#undef main
 
 } // namespace hosting_page

@@ -11,6 +11,9 @@
 
 #include <bitset>
 
+// In a namespace a listing's main is an ordinary function, which clang-tidy wants named like one.
+#define main Main
+
 namespace manual {
 
 using namespace troupe;
@@ -52,7 +55,7 @@ constexpr auto Run = [](const Game& Hop, int /*Argc*/, char** /*Argv*/) {
 
 #include "readme/troupe.inc"
 
-TEST_CASE("in the README's game each player sees both heroes jump") { main(0, nullptr); }
+TEST_CASE("in the README's game each player sees both heroes jump") { Main(0, nullptr); }
 
 } // namespace manual::readme
 
@@ -216,3 +219,5 @@ void Applaud(MessageBus& Bus) {
 }
 
 } // namespace manual::sessions
+
+#undef main
