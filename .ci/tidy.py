@@ -1,4 +1,5 @@
-"""Runs clang-tidy on the given source files, and through them on the headers that they include.
+"""Runs clang-tidy on the given source files, and on the headers that they include. A source is checked as it is
+compiled, together with the others of its folder.
 
 A pass is remembered under a hash of all that decides it: the tool, its settings, the compiler's flags and the content
 of every included file. The hash holds no path of the checkout, so all checkouts share one cache.
@@ -8,6 +9,7 @@ import functools
 import hashlib
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -26,7 +28,7 @@ def run(command, **options):
 
 @functools.cache
 def hash_file(path):
-    return hashlib.sha256(Path(path).read_bytes()).hexdigest()
+    return hashlib.sha256(Path(path).read_bytes().replace(bytes(ROOT), b"ROOT")).hexdigest()
 
 
 def cache_entry(entry, build, settings):
@@ -46,13 +48,21 @@ def check(entry, build, settings):
     passed = cache_entry(entry, build, settings)
     if passed and passed.exists():
         return "cached"
-    result = run([TIDY, "--quiet", "-p", build, entry["file"]])
+    options = [f"--config-file={ROOT}/.clang-tidy", "--extra-arg=-Wno-unknown-warning-option"]  # The flags are g++'s.
+    result = run([TIDY, "--quiet", *options, "-p", build, entry["file"]])
     if result.returncode != 0:
         print(result.stdout, end="", flush=True)
         return "failed"
     if passed:
         passed.touch()
     return "passed"
+
+
+def sources_of(entry):
+    """What a compiler's command compiles: its file, or those that a unity file includes."""
+    file = Path(entry["file"])
+    included = re.findall(r'#include "(.*)"', file.read_text()) if file.parent.name == "Unity" else [file]
+    return [str(Path(each).resolve()) for each in included]
 
 
 def main():
@@ -66,13 +76,15 @@ def main():
         if configured.returncode != 0:
             sys.exit(configured.stdout)
         database = json.loads(Path(build, "compile_commands.json").read_text())
-        entries = {str(Path(entry["file"]).resolve()): entry for entry in database}
+        # Of a source that a test compiles too, the library's command counts, which comes first.
+        entries = {source: entry for entry in reversed(database) for source in sources_of(entry)}
         if strays := [source for source in sources if source not in entries]:
             sys.exit("clang-tidy: no target builds " + ", ".join(strays))
+        units = {entries[source]["file"]: entries[source] for source in sources}
         with ThreadPoolExecutor(os.cpu_count()) as pool:
-            outcomes = list(pool.map(lambda source: check(entries[source], build, settings), sources))
+            outcomes = list(pool.map(lambda entry: check(entry, build, settings), units.values()))
 
-    print(f"clang-tidy: {len(outcomes)} sources, {outcomes.count('cached')} cached, {outcomes.count('failed')} failed")
+    print(f"clang-tidy: {len(outcomes)} units, {outcomes.count('cached')} cached, {outcomes.count('failed')} failed")
     sys.exit(1 if "failed" in outcomes else 0)
 
 

@@ -122,6 +122,11 @@ endif()
 
 include(docs/blocks.cmake)
 
+# Here it is only linted. package/check.sh builds it as a user does.
+add_library(troupe_outsider OBJECT EXCLUDE_FROM_ALL package/game/main.cpp)
+target_link_libraries(troupe_outsider PRIVATE troupe::troupe)
+troupe_set_options(troupe_outsider)
+
 # The frontend is tested from outside, with real processes. A test that lacks what it needs says so, and is skipped.
 find_program(TROUPE_PYTHON python3)
 if(TARGET troupe-sessions AND TROUPE_PYTHON)

@@ -23,7 +23,7 @@ add_custom_target(troupe_installed ALL DEPENDS ${installed})
 install(DIRECTORY engine/include/ net/include/ game/include/ TYPE INCLUDE)
 install(FILES README.md LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/troupe)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/troupe)
-install(DIRECTORY samples/starter DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/troupe/samples)
+install(DIRECTORY samples/lobby samples/starter DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/troupe/samples)
 
 # A program written for one release works with every later one.
 write_basic_package_version_file(troupe-config-version.cmake COMPATIBILITY AnyNewerVersion)

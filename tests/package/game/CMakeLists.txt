@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 3.22)
+project(Outsider LANGUAGES CXX)
+
+if(TROUPE_URL)
+    include(FetchContent)
+    FetchContent_Declare(troupe GIT_REPOSITORY ${TROUPE_URL} GIT_TAG main)
+    FetchContent_MakeAvailable(troupe)
+elseif(TROUPE_FOLDER)
+    add_subdirectory(${TROUPE_FOLDER} _deps/troupe-build)
+else()
+    find_package(troupe 0.1 REQUIRED COMPONENTS testing hosting)
+endif()
+
+add_executable(game main.cpp)
+target_link_libraries(game PRIVATE troupe::troupe troupe::testing troupe::hosting)
