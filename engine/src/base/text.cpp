@@ -114,6 +114,19 @@ bool EqualIgnoringCase(std::string_view Left, std::string_view Right) {
     return Left.empty() && Right.empty();
 }
 
+std::string LowerAscii(std::string Text) {
+    for (char& Letter : Text) {
+        if (Letter >= 'A' && Letter <= 'Z') Letter = static_cast<char>(Letter - 'A' + 'a');
+    }
+    return Text;
+}
+
+std::string_view Trim(std::string_view Text) {
+    constexpr std::string_view Blanks = " \t\r\n";
+    Text.remove_prefix(std::min(Text.find_first_not_of(Blanks), Text.size()));
+    return Text.substr(0, Text.find_last_not_of(Blanks) + 1);
+}
+
 bool IsValidUtf8(std::string_view Text) {
     while (!Text.empty() && static_cast<unsigned char>(Text.front()) < 0x80) Text.remove_prefix(1);
     while (!Text.empty()) {

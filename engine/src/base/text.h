@@ -1,5 +1,6 @@
 #pragma once
 
+#include <charconv>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -10,6 +11,17 @@ namespace troupe::detail {
 /// The text with Latin, Greek and Cyrillic capitals in lower case, as a key for look-ups that ignore case.
 std::string FoldCase(std::string_view Text);
 bool EqualIgnoringCase(std::string_view Left, std::string_view Right);
+/// The text with only A to Z in lower case, as a game's name stands in the names of its files.
+std::string LowerAscii(std::string Text);
+
+/// Without the spaces, tabs and line ends at either end.
+std::string_view Trim(std::string_view Text);
+/// False unless the whole text is a decimal number that fits `T`. A real one may be NaN or infinite.
+template <class T>
+bool ParseNumber(std::string_view Text, T& Value) {
+    const auto [Stop, Error] = std::from_chars(Text.data(), Text.data() + Text.size(), Value);
+    return Error == std::errc{} && Stop == Text.data() + Text.size();
+}
 
 bool IsValidUtf8(std::string_view Text);
 void AppendUtf8(std::string& Text, char32_t Character);

@@ -12,6 +12,7 @@ namespace troupe {
 namespace {
 
 using detail::EqualIgnoringCase;
+using detail::Trim;
 
 struct Escape {
     char Plain;
@@ -37,12 +38,6 @@ std::string Decode(std::string_view Text) {
         Text.remove_prefix(Found == Escapes.end() ? 1 : 3);
     }
     return Out;
-}
-
-std::string_view Trim(std::string_view Text) {
-    constexpr std::string_view Blanks = " \t\r\n";
-    Text.remove_prefix(std::min(Text.find_first_not_of(Blanks), Text.size()));
-    return Text.substr(0, Text.find_last_not_of(Blanks) + 1);
 }
 
 /// Takes what comes before the next of `Separators` off the front of `Text`.

@@ -10,7 +10,6 @@
 #include <fmt/core.h>
 #include <glm/gtc/quaternion.hpp>
 
-#include <charconv>
 #include <cmath>
 #include <limits>
 
@@ -67,11 +66,10 @@ private:
     /// TOML's integers end at 2^63, so the larger unsigned ones stand in quotes.
     bool ReadQuotedNumber(void* Value) const {
         if (Described.Signed || Described.Size != sizeof(std::uint64_t) || !Node.is_string()) return false;
-        const std::string& Digits = Node.as_string()->get();
         std::uint64_t Number = 0;
-        const auto [End, Error] = std::from_chars(Digits.data(), Digits.data() + Digits.size(), Number);
+        if (!ParseNumber(Node.as_string()->get(), Number)) return false;
         StoreInteger(Described, Value, static_cast<std::int64_t>(Number));
-        return Error == std::errc{} && End == Digits.data() + Digits.size();
+        return true;
     }
 
     void ReadInteger(void* Value) const {

@@ -9,7 +9,6 @@
 #include <troupe/game/game_mode_base.h>
 
 #include <algorithm>
-#include <charconv>
 #include <map>
 
 namespace troupe::detail {
@@ -137,9 +136,8 @@ Result<> SetLinkValue(LinkConditions& Link, std::string_view Word) {
     }
     const std::string_view Text = Word.substr(std::min(Name.size() + 1, Word.size()));
     double Value = 0;
-    const auto [End, Error] = std::from_chars(Text.data(), Text.data() + Text.size(), Value);
     const bool IsTime = Times.contains(Name);
-    if (Error != std::errc{} || End != Text.data() + Text.size() || !(Value >= 0 && Value <= (IsTime ? 60'000 : 1))) {
+    if (!ParseNumber(Text, Value) || !(Value >= 0 && Value <= (IsTime ? 60'000 : 1))) {
         return Fail(fmt::format(fmt::runtime(IsTime ? "{0} takes milliseconds from 0 to 60000, as in {0}=100"
                                                     : "{0} takes a share from 0 to 1, as in {0}=0.2"),
                                 Name));

@@ -6,16 +6,6 @@
 
 namespace troupe {
 
-namespace {
-
-std::string_view Trim(std::string_view Text) {
-    while (Text.starts_with(' ')) Text.remove_prefix(1);
-    while (Text.ends_with(' ')) Text.remove_suffix(1);
-    return Text;
-}
-
-} // namespace
-
 void PlayerState::SetPlayerName(std::string_view NewName) {
     std::string Clean = detail::Framework::CleanName(NewName);
     PlayerNameValue = Clean.empty() ? "Player" + std::to_string(GetPlayerId()) : std::move(Clean);

@@ -1,5 +1,6 @@
 #include <troupe/hosting.h>
 
+#include "base/text.h"
 #include "hosting/agones.h"
 #include "hosting/metrics_server.h"
 #include "instance/instance_access.h"
@@ -9,7 +10,6 @@
 
 #include <troupe/game/game_mode.h>
 
-#include <charconv>
 #include <cstdlib>
 
 namespace troupe {
@@ -19,12 +19,6 @@ namespace {
 constexpr Seconds SurveyInterval{0.25};
 /// Leaves time for the goodbyes within the 30 seconds that Kubernetes grants by default.
 constexpr Seconds UsualDrain{20};
-
-template <class T>
-bool ParseNumber(std::string_view Text, T& Value) {
-    const auto [Stop, Error] = std::from_chars(Text.data(), Text.data() + Text.size(), Value);
-    return Error == std::errc{} && Stop == Text.data() + Text.size();
-}
 
 ExtraOption MakeTimeOption(const std::string& Name, std::string Help, std::optional<Seconds>& Target) {
     return {Name, "SECONDS", std::move(Help), [Name, &Target](const std::string& Text) -> Result<> {

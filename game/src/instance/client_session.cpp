@@ -5,7 +5,6 @@
 #include "framework/framework.h"
 #include "motion/motion_system.h"
 
-#include <charconv>
 #include <utility>
 
 namespace troupe::detail {
@@ -17,9 +16,7 @@ Result<net::Endpoint> ParseAddress(const std::string& Address) {
     net::Endpoint Server{Address.substr(0, Colon), DefaultPort};
     bool Valid = !Server.Host.empty();
     if (Valid && Colon != std::string::npos) {
-        const char* End = Address.data() + Address.size();
-        const auto [Stop, Error] = std::from_chars(Address.data() + Colon + 1, End, Server.Port);
-        Valid = Error == std::errc{} && Stop == End && Server.Port != 0;
+        Valid = ParseNumber(Address.substr(Colon + 1), Server.Port) && Server.Port != 0;
     }
     if (Valid) return Server;
     return Fail(fmt::format("\"{}\" is not an address: give HOST or HOST:PORT, with a port from 1 to 65535", Address));

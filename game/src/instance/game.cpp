@@ -1,3 +1,4 @@
+#include "base/text.h"
 #include "instance/game_checks.h"
 #include "instance/instance_access.h"
 #include "login/handshake.h"
@@ -17,10 +18,7 @@ namespace fs = std::filesystem;
 
 namespace {
 
-std::string FindAssets(std::string GameName) {
-    for (char& Letter : GameName) {
-        if (Letter >= 'A' && Letter <= 'Z') Letter = static_cast<char>(Letter - 'A' + 'a');
-    }
+std::string FindAssets(const std::string& GameName) {
     std::error_code Ignored;
     // The working directory serves a build folder outside the project, and systems without /proc.
     for (fs::path Folder : {fs::read_symlink("/proc/self/exe", Ignored).parent_path(), fs::current_path(Ignored)}) {
@@ -56,7 +54,7 @@ void GameSettings::Describe(StructFields<GameSettings>& Fields) {
 }
 
 Game::Game(std::string InName, std::string InVersion)
-    : Name{std::move(InName)}, Version{std::move(InVersion)}, AssetsFolder{FindAssets(Name)} {
+    : Name{std::move(InName)}, Version{std::move(InVersion)}, AssetsFolder{FindAssets(detail::LowerAscii(Name))} {
     Register<AIController>("AIController");
     Register<Character>("Character");
     Register<Controller>("Controller");

@@ -6,7 +6,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 
 namespace troupe {
 namespace {
@@ -24,11 +23,6 @@ bool ReadId(std::string_view Field, std::string& Id) {
     if (Field.size() > 2 * MaxIdBytes) return false;
     Id.resize(Field.size() / 2);
     return net::FromHex(Field, std::as_writable_bytes(std::span{Id})) && IsId(Id);
-}
-
-bool ReadTime(std::string_view Field, std::int64_t& Time) {
-    const auto [Stop, Error] = std::from_chars(Field.data(), Field.data() + Field.size(), Time);
-    return Error == std::errc{} && Stop == Field.data() + Field.size();
 }
 
 } // namespace
@@ -64,7 +58,7 @@ std::optional<detail::ParsedToken> detail::ParseToken(std::string_view Token) {
     };
     std::array<std::byte, 16> Nonce{};
     const bool Whole = Next() == TokenMark && ReadId(Next(), Read.UniqueId) && ReadId(Next(), Read.ServerId) &&
-                       net::FromHex(Next(), Read.ServerKey) && ReadTime(Next(), Read.Expiry) &&
+                       net::FromHex(Next(), Read.ServerKey) && ParseNumber(Next(), Read.Expiry) &&
                        net::FromHex(Next(), Nonce) && net::FromHex(Next(), Read.Proof);
     return Whole && !Read.UniqueId.empty() ? std::optional{Read} : std::nullopt;
 }

@@ -8,7 +8,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <filesystem>
 
 namespace troupe::detail {
@@ -70,9 +69,7 @@ template <class T, class Storer>
 void AddNumber(CLI::App& Parser, const Spelling& Option, T Min, T Max, Storer Store) {
     AddText(Parser, Option, [=](const std::string& Text) {
         T Value{};
-        const char* End = Text.data() + Text.size();
-        const auto [Stop, Error] = std::from_chars(Text.data(), End, Value);
-        if (Error == std::errc{} && Stop == End && Value >= Min && Value <= Max) return Store(Value);
+        if (ParseNumber(Text, Value) && Value >= Min && Value <= Max) return Store(Value);
         throw CLI::ValidationError{fmt::format("{} takes a {} from {} to {}, not \"{}\"", Option.Name,
                                                std::is_integral_v<T> ? "whole number" : "number", Min, Max, Text)};
     });

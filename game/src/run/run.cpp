@@ -13,7 +13,6 @@
 #include "run/stop_signals.h"
 #include "run/tick_schedule.h"
 
-#include <cctype>
 #include <cstdio>
 #include <filesystem>
 #include <random>
@@ -31,18 +30,13 @@ void Print(std::FILE* Stream, std::string_view Text) {
     std::fflush(Stream);
 }
 
-std::string Lowered(std::string Text) {
-    for (char& Each : Text) Each = static_cast<char>(std::tolower(static_cast<unsigned char>(Each)));
-    return Text;
-}
-
 Result<GameInstancePtr> CreateInstance(Game Played, const CommandLine& Given, const OperatorAccess& Operator,
                                        std::shared_ptr<net::Network> Network) {
     if (Given.AssetsFolder) Played.SetAssetsFolder(*Given.AssetsFolder);
     Result<GameSettings> Settings = Played.ReadSettings();
     if (!Settings) return Fail(Settings.error());
     Settings->TickRate = Given.TickRate.value_or(Settings->TickRate);
-    if (Settings->BanFile.empty()) Settings->BanFile = Lowered(Played.GetName()) + ".bans.toml";
+    if (Settings->BanFile.empty()) Settings->BanFile = LowerAscii(Played.GetName()) + ".bans.toml";
     if (Given.NoEncryption) Settings->Encryption = false;
     Result<ServerKeys> Keys = ReadServerKeys(Given);
     if (!Keys) return Fail(Keys.error());

@@ -1,10 +1,11 @@
 #include "udp/udp_socket.h"
 
+#include "base/text.h"
+
 #include <enet/enet.h>
 #include <fmt/core.h>
 
 #include <cerrno>
-#include <charconv>
 #include <system_error>
 
 namespace troupe {
@@ -37,8 +38,7 @@ Result<UdpEndpoint> UdpEndpoint::Parse(std::string_view Text) {
     const std::size_t Colon = Text.rfind(':');
     const std::string_view Number = Colon == std::string_view::npos ? "" : Text.substr(Colon + 1);
     ENetAddress Address{};
-    const auto [End, Error] = std::from_chars(Number.data(), Number.data() + Number.size(), Address.port);
-    if (Colon == 0 || Error != std::errc{} || End != Number.data() + Number.size()) {
+    if (Colon == 0 || !detail::ParseNumber(Number, Address.port)) {
         return Fail(fmt::format("\"{}\" is no HOST:PORT, such as 127.0.0.1:7800", Text));
     }
     const std::string Host{Text.substr(0, Colon)};
