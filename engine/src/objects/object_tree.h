@@ -43,6 +43,14 @@ inline const NativeClass& NativeOf(const Object& Target) {
     return State.Described ? NativeOf(*State.Described) : *State.Extras->Native;
 }
 
+inline ObjectId IdOf(const Object* Any) { return Any ? Any->GetId() : ObjectId::None; }
+
+/// Whether the game's own code decides who sees the object.
+inline bool HasPolledCondition(const Object& Part) { return StateOf(Part).Extras && StateOf(Part).Extras->VisibleIf; }
+inline bool HasCondition(const Object& Part) {
+    return StateOf(Part).Audience != rep::Everyone || HasPolledCondition(Part);
+}
+
 /// Visits `Root` and all under it, outers first. `Visit` must not change the tree.
 template <class Node, class Visitor>
 void ForEachInTree(Node& Root, const Visitor& Visit) {

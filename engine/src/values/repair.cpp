@@ -11,14 +11,6 @@
 namespace troupe::detail {
 namespace {
 
-/// The nearest `T` to a bound, which may lie beyond all of them.
-template <class T>
-T Saturate(double Bound) {
-    using Numbers = std::numeric_limits<T>;
-    if (Bound >= static_cast<double>(Numbers::max())) return Numbers::max();
-    return Bound > static_cast<double>(Numbers::lowest()) ? static_cast<T>(Bound) : Numbers::lowest();
-}
-
 template <class T>
 std::string Clamp(T& Number, double Min, double Max) {
     const T Low = Saturate<T>(Min);

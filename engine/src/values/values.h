@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <limits>
 #include <string>
 
 namespace troupe::detail {
@@ -18,6 +19,14 @@ Object* LoadReference(const void* Value);
 void StoreReference(void* Value, Object* Target);
 const NativeClass* LoadClass(const void* Value);
 void StoreClass(void* Value, const NativeClass* Chosen);
+
+/// The nearest `T` to a bound, which may lie beyond all of them.
+template <class T>
+T Saturate(double Bound) {
+    using Numbers = std::numeric_limits<T>;
+    if (Bound >= static_cast<double>(Numbers::max())) return Numbers::max();
+    return Bound > static_cast<double>(Numbers::lowest()) ? static_cast<T>(Bound) : Numbers::lowest();
+}
 
 /// False for a number that an enum without a Range may not hold.
 bool IsListed(const Type& Described, std::int64_t Number);

@@ -86,4 +86,7 @@ struct WorldState {
     TimerManager Timers;
 };
 
+/// Whether a server may use this id, far below those that a client gives its own objects.
+inline bool IsServerId(ObjectId Id) { return Id != ObjectId::None && ToNumber(Id) < WorldState::FirstLocalId / 2; }
+
 } // namespace troupe::detail

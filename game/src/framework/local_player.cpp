@@ -1,14 +1,10 @@
 #include "framework/framework.h"
 
+#include "objects/object_tree.h"
+
 #include <utility>
 
 namespace troupe::detail {
-
-namespace {
-
-ObjectId IdOf(const Actor* Any) { return Any ? Any->GetId() : ObjectId::None; }
-
-} // namespace
 
 void Framework::Link(LocalPlayer& Player, PlayerController& Own) {
     Player.ControllerRef = &Own;

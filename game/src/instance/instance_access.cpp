@@ -3,6 +3,7 @@
 #include "instance/client_session.h"
 #include "instance/game_checks.h"
 #include "instance/host_session.h"
+#include "world/world_state.h"
 
 #include <utility>
 

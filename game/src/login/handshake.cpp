@@ -82,10 +82,6 @@ std::string_view Brief(const std::string& Text) { return FirstCharacters(Text, 6
 
 } // namespace
 
-bool IsServerId(ObjectId FirstId) {
-    return FirstId != ObjectId::None && ToNumber(FirstId) < WorldState::FirstLocalId / 2;
-}
-
 net::Bytes Encode(const HandshakeMessage& Message) {
     BitWriter Out;
     Out.Write(Message.index() + 1, 8);

@@ -48,9 +48,6 @@ using HandshakeMessage = std::variant<Hello, Challenge, LoginMessage, Welcome, J
 inline constexpr int MaxTickRate = 1000;
 inline constexpr std::size_t MaxLoginOptions = std::size_t{8} << 10U;
 
-/// Whether a map may start its ids here, far below those that a client gives its own objects.
-bool IsServerId(ObjectId FirstId);
-
 net::Bytes Encode(const HandshakeMessage& Message);
 /// Nothing for bytes that are no such message. Of a Hello in another protocol, only the version is read.
 std::optional<HandshakeMessage> Decode(net::ByteSpan Message);

@@ -26,18 +26,13 @@ using Sharing = net::PropertyView::Sharing;
 constexpr std::size_t MostViewers = 100;
 constexpr std::size_t LongestValue = 2000;
 
-std::string IdOf(const Object* Any) { return Any ? std::to_string(ToNumber(Any->GetId())) : ""; }
+std::string SpellId(const Object* Any) { return Any ? std::to_string(ToNumber(Any->GetId())) : ""; }
 
 /// With a hash of the whole, so that values which differ still do.
 std::string Shorten(std::string Text) {
     const std::string_view Kept = FirstCharacters(Text, LongestValue);
     if (Kept.size() == Text.size()) return Text;
     return fmt::format("{}... ({} bytes, hash {:x})", Kept, Text.size(), HashText(Text));
-}
-
-bool HasCondition(const Object& Part) {
-    const ObjectState& State = StateOf(Part);
-    return State.Audience != rep::Everyone || (State.Extras && State.Extras->VisibleIf);
 }
 
 class Inspector {
@@ -72,7 +67,8 @@ private:
         if (State.GetPlayerId() == Request.Around) Focused = Stream;
         if (Stream) Viewers.emplace_back(State.GetPlayerId(), Stream);
         if (State.GetPlayerId() == Request.Around && State.GetPawn()) Centre = State.GetPawn()->GetActorLocation();
-        View.Players.push_back({State.GetPlayerId(), State.GetPlayerName(), IdOf(State.GetPawn()), Stream != nullptr});
+        View.Players.push_back(
+            {State.GetPlayerId(), State.GetPlayerName(), SpellId(State.GetPawn()), Stream != nullptr});
     }
 
     std::vector<Actor*> Choose() {
@@ -93,7 +89,7 @@ private:
         const std::set<std::string> Preferred{Request.Preferred.begin(), Request.Preferred.end()};
         std::vector<std::tuple<int, float, ObjectId, Actor*>> Ranked;
         for (Actor* Each : Actors) {
-            const int Rank = !Preferred.empty() && Preferred.contains(IdOf(Each)) ? 0 : Cast<Pawn>(Each) ? 1 : 2;
+            const int Rank = !Preferred.empty() && Preferred.contains(SpellId(Each)) ? 0 : Cast<Pawn>(Each) ? 1 : 2;
             Ranked.emplace_back(Rank, Centre ? glm::distance(*Centre, Each->GetActorLocation()) : 0, Each->GetId(),
                                 Each);
         }
@@ -105,10 +101,10 @@ private:
     net::ActorView Describe(const Actor& Target) const {
         const glm::vec3 Place = Target.GetActorLocation();
         net::ActorView Out;
-        Out.Id = IdOf(&Target);
+        Out.Id = SpellId(&Target);
         Out.Class = Target.GetClass().GetName();
         Out.Name = Target.GetName();
-        Out.Parent = IdOf(Target.GetAttachParentActor() ? Target.GetAttachParentActor() : Target.GetOwner());
+        Out.Parent = SpellId(Target.GetAttachParentActor() ? Target.GetAttachParentActor() : Target.GetOwner());
         Out.Replicated = IsShared(Target) && !Target.IsTornOff();
         Out.Location = {Place.x, Place.y, Place.z};
         Out.CullDistance = Target.GetNetCullDistance();

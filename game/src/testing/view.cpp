@@ -12,8 +12,6 @@
 namespace troupe::detail {
 namespace {
 
-ObjectId IdOf(const Object* Any) { return Any ? Any->GetId() : ObjectId::None; }
-
 const Object* FindStaticPart(const Object& Root, std::uint16_t Ordinal) {
     if (StateOf(Root).StaticOrdinal == Ordinal) return &Root;
     for (const auto& Child : StateOf(Root).Children) {

@@ -1,5 +1,7 @@
 #include "wire/number_codec.h"
 
+#include "values/values.h"
+
 #include <glm/ext/quaternion_float.hpp>
 
 #include <cmath>
@@ -47,12 +49,8 @@ struct Interval {
 // Integers
 
 std::int64_t Saturate(double Whole, bool Signed) {
-    if (Signed) {
-        if (Whole >= 0x1p63) return INT64_MAX;
-        return Whole > -0x1p63 ? static_cast<std::int64_t>(Whole) : INT64_MIN;
-    }
-    if (Whole >= 0x1p64) return static_cast<std::int64_t>(UINT64_MAX);
-    return Whole > 0 ? static_cast<std::int64_t>(static_cast<std::uint64_t>(Whole)) : 0;
+    return Signed ? detail::Saturate<std::int64_t>(Whole)
+                  : static_cast<std::int64_t>(detail::Saturate<std::uint64_t>(Whole));
 }
 
 Interval IntegersOf(const Type& Described, const Limits& Bounds) {

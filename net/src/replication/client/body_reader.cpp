@@ -28,8 +28,6 @@ private:
     std::vector<ObjectId>& Targets;
 };
 
-bool IsServerId(ObjectId Id) { return Id != ObjectId::None && ToNumber(Id) < WorldState::FirstLocalId / 2; }
-
 bool IsActorClass(const ClassLayout& Layout) { return Cast<Actor>(Layout.Described->GetDefaultObject()) != nullptr; }
 
 /// A body has each of its lists twice: for what the server shares between clients, and for the rest.

@@ -1,6 +1,7 @@
 #include "replication/server/projection.h"
 
 #include "objects/member_marks.h"
+#include "objects/object_tree.h"
 #include "replication/format.h"
 #include "values/values.h"
 

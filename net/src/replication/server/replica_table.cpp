@@ -4,6 +4,7 @@
 #include "base/prefetch.h"
 #include "objects/changes.h"
 #include "objects/member_marks.h"
+#include "objects/object_tree.h"
 #include "world/world_state.h"
 
 #include <algorithm>
@@ -20,8 +21,6 @@ constexpr TickNumber MostLag = 32;
 constexpr std::size_t MostIntroductions = 8192;
 /// An actor that nobody has seen yet counts this many times, since it must be encoded.
 constexpr std::size_t WorkOfFirstSight = 3;
-
-ObjectId IdOf(const Actor* Any) { return Any ? Any->GetId() : ObjectId::None; }
 
 void TakeOffJournal(Object& Each) {
     WrittenMembers::Clear(Each);

@@ -105,13 +105,9 @@ bool Standing::Admits(const Object& Owner, const MemberInfo& Member) const {
            (!Member.VisibleIf || (Controller && Member.VisibleIf(Owner, *Controller)));
 }
 
-bool HasPolledCondition(const Object& Part) { return StateOf(Part).Extras && StateOf(Part).Extras->VisibleIf; }
-
 bool HasPolledOuter(const Object& Part) {
     return HasPolledCondition(Part) || (Part.GetOuter() && HasPolledOuter(*Part.GetOuter()));
 }
-
-bool HasCondition(const Object& Part) { return StateOf(Part).Audience != rep::Everyone || HasPolledCondition(Part); }
 
 bool CanSee(const Watcher& Player, const Object& Live) {
     const Actor& Host = *Live.GetActor();

@@ -62,11 +62,7 @@ struct Standing {
     bool Autonomous = false;
 };
 
-bool HasCondition(const Object& Part);
-/// Whether the game's own code decides who sees the object.
-bool HasPolledCondition(const Object& Part);
-
-/// The same, for the object or any of its outers.
+/// Whether the game's own code decides who sees the object or any of its outers.
 bool HasPolledOuter(const Object& Part);
 
 bool CanSee(const Watcher& Player, const Object& Live);
