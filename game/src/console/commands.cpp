@@ -2,9 +2,9 @@
 
 #include "base/text.h"
 #include "console/lookup.h"
+#include "console/status.h"
 #include "instance/instance_access.h"
 #include "instance/instance_state.h"
-#include "services/status.h"
 
 #include <troupe/game/game_mode_base.h>
 

@@ -2,9 +2,9 @@
 
 #include "base/time.h"
 #include "console/commands.h"
+#include "console/status.h"
 #include "services/identity.h"
 #include "services/responder.h"
-#include "services/status.h"
 #include "services/watch.h"
 
 #include <thread>

@@ -1,4 +1,4 @@
-#include "services/status.h"
+#include "console/status.h"
 
 #include "base/text.h"
 #include "console/lookup.h"
