@@ -16,7 +16,7 @@ struct Nobody final : net::Connection::Receiver {
 } // namespace
 
 void Peers::Poll(Seconds Now, const Acceptor& Accept) {
-    Wire->Poll(Now, [&](const net::TransportEvent& Event) {
+    const auto Receive = [&](const net::TransportEvent& Event) {
         using enum net::TransportEvent::Kind;
         const auto Found = Entries.find(Event.Peer);
         if (Found == Entries.end()) {
@@ -31,7 +31,9 @@ void Peers::Poll(Seconds Now, const Acceptor& Accept) {
             Known.Gone = true;
             Known.Link->Close({net::CloseReason::Lost, "The connection was lost."});
         }
-    });
+    };
+    // By reference, which spares every tick an allocation.
+    Wire->Poll(Now, std::cref(Receive));
 }
 
 void Peers::Admit(net::PeerId Peer, Seconds Now, const Acceptor& Accept) {

@@ -170,7 +170,7 @@ void ClientView::TakeAcks(const FrameAcks& Acks, std::uint64_t MessagesDelivered
         if (!Needed) Release(Entry, Acks.Newest);
         return !Needed;
     });
-    constexpr std::size_t MostSpare = 512;
+    constexpr std::size_t MostSpare = 48;
     if (Unsettled.capacity() > MostSpare + (8 * Unsettled.size())) Unsettled.shrink_to_fit();
     if (Latecomers.capacity() > MostSpare) Latecomers.shrink_to_fit();
 }
