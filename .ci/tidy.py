@@ -11,6 +11,7 @@ import json
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -48,8 +49,8 @@ def check(entry, build, settings):
     passed = cache_entry(entry, build, settings)
     if passed and passed.exists():
         return "cached"
-    options = [f"--config-file={ROOT}/.clang-tidy", "--extra-arg=-Wno-unknown-warning-option"]  # The flags are g++'s.
-    result = run([TIDY, "--quiet", *options, "-p", build, entry["file"]])
+    # The flags are those of g++.
+    result = run([TIDY, "--quiet", "--extra-arg=-Wno-unknown-warning-option", "-p", build, entry["file"]])
     if result.returncode != 0:
         print(result.stdout, end="", flush=True)
         return "failed"
@@ -75,6 +76,8 @@ def main():
         configured = run(["cmake", "--preset", "debug", "-B", build], cwd=ROOT)
         if configured.returncode != 0:
             sys.exit(configured.stdout)
+        # For the unity files. Naming it on the command line would have the system's names checked too, at twice the time.
+        shutil.copy(ROOT / ".clang-tidy", build)
         database = json.loads(Path(build, "compile_commands.json").read_text())
         # Of a source that a test compiles too, the library's command counts, which comes first.
         entries = {source: entry for entry in reversed(database) for source in sources_of(entry)}

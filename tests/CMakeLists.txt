@@ -115,7 +115,10 @@ troupe_set_options(troupe_fuzz_main)
 if(TROUPE_FUZZ)
     add_executable(fuzz security/fort.cpp security/rig.cpp security/fuzz_targets.cpp)
     target_link_libraries(fuzz PRIVATE troupe_fuzz_main PkgConfig::TroupeENet)
-    target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
+    execute_process(
+        COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libclang_rt.fuzzer_no_main-${CMAKE_SYSTEM_PROCESSOR}.a
+        OUTPUT_VARIABLE libfuzzer OUTPUT_STRIP_TRAILING_WHITESPACE)
+    target_link_libraries(fuzz PRIVATE ${libfuzzer})
     troupe_set_options(fuzz)
     # The rest only shortens the build. The parsers are in the lower layers, and no target reaches Run.
     target_compile_options(fuzz PRIVATE -O0)
@@ -143,6 +146,12 @@ if(TARGET troupe-sessions AND TROUPE_PYTHON)
         set_tests_properties(frontend/${script} PROPERTIES LABELS frontend TIMEOUT 600 SKIP_RETURN_CODE 77
             ENVIRONMENT TROUPE_BIN_DIR=${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
     endforeach()
+endif()
+
+if(TROUPE_PYTHON)
+    add_test(NAME "mistakes/each gives one compiler error that says what to do" COMMAND_EXPAND_LISTS
+        COMMAND ${TROUPE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/mistakes/mistakes_test.py ${CMAKE_CXX_COMPILER}
+            "-I$<JOIN:$<TARGET_PROPERTY:lobby,INCLUDE_DIRECTORIES>,;-I>")
 endif()
 
 foreach(demo IN ITEMS lobby logins components compare_states)

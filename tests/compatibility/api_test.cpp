@@ -6,6 +6,7 @@
 #include "files/scratch_folder.h"
 #include "support/catch.h"
 
+#include <troupe/game/session_service.h>
 #include <troupe/net/session_manager.h>
 #include <troupe/testing.h>
 #include <troupe/troupe.h>
@@ -1319,6 +1320,45 @@ TEST_CASE_METHOD(Watched, "the API of selecting, following and commanding an ins
            Lines[0].Verbosity == LogLevel::Warning));
     CHECK((Lines[1].Category == "physics" && Lines[1].Text == "second"));
     CHECK(Events.Lacks({"may", "session", "instance", "updated"}) == Names{});
+}
+
+class Dealer : public Actor {
+public:
+    ReplicatedArray<int> Dealt{this, "Dealt"};
+    void Deal() { Dealt.Add(static_cast<int>(Dealt.Num()) + 1); }
+};
+
+TEST_CASE("a timer takes a method, Random shuffles, and Fail formats") {
+    Game Cards{"Cards"};
+    Cards.Register<Dealer>("Dealer");
+    TestMatch Match{Cards};
+    auto* House = Match.Server().SpawnActor<Dealer>();
+    TimerHandle Turn;
+    Match.Server().GetTimerManager().SetTimer(Turn, *House, 1s, &Dealer::Deal, TimerMode::Loop);
+    Match.RunFor(20.5s);
+    CHECK(House->Dealt.Last() == 20);
+
+    std::vector<int> Deck = House->Dealt.Get();
+    std::ranges::shuffle(Deck, Match.Server().GetRandom());
+    CHECK_FALSE(std::ranges::is_sorted(Deck));
+    CHECK(Result<>{Fail("{} is {}", "a seat", 2)}.error() == "a seat is 2");
+}
+
+TEST_CASE("a player who is away can be read, while Refs to the PlayerState read null") {
+    TestMatch Match{Game{"Cards"}};
+    TestClient& Red = Match.Join("?Name=Red");
+    REQUIRE(Match.Settle());
+    const Ref<PlayerState> Kept = Red.GetServerController()->GetPlayerState();
+    const GameModeBase& Mode = *GetGameMode(Match.Server());
+    Red.Drop();
+    REQUIRE(Match.RunUntil([&] { return !Kept; }));
+    REQUIRE(Mode.GetInactivePlayers().size() == 1);
+    CHECK(Mode.GetInactivePlayers<PlayerState>().front()->GetPlayerName() == "Red");
+
+    Red.Rejoin();
+    REQUIRE(Match.Settle());
+    CHECK(Kept);
+    CHECK(Mode.GetInactivePlayers().empty());
 }
 
 /// The library's own structs can stand in a game's.

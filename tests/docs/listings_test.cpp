@@ -3,6 +3,7 @@
 
 #include "support/catch.h"
 
+#include <troupe/game/session_service.h>
 #include <troupe/net/session_manager.h>
 #include <troupe/testing.h>
 #include <troupe/troupe.h>

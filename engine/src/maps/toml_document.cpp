@@ -147,7 +147,8 @@ TomlKeys::TomlKeys(const TomlDocument& InDocument, const toml::node& Node, std::
     : Document{InDocument}, What{std::move(InWhat)} {
     if (!Node.is_table()) Document.RejectKind(Node, What, "a table in {braces}");
     for (const auto& [Key, Value] : *Node.as_table()) Left.emplace_back(Key.str(), &Value);
-    std::ranges::stable_sort(Left, {}, [](const auto& Each) { return Each.second->source().begin.line; });
+    std::ranges::sort(Left, {},
+                      [](const auto& Each) { return std::pair{Each.second->source().begin.line, Each.first}; });
 }
 
 const toml::node* TomlKeys::Take(const std::string& Key) {

@@ -227,7 +227,10 @@ const Class& ReadClass(const TomlDocument& Document, const toml::node& Node, con
     } else if (Found) {
         Cause = fmt::format("{} is no {}", Found->GetName(), Required ? Required->GetName() : "class that fits here");
     }
-    Document.Reject(Node, fmt::format("{}: {}: {}", What, Cause, Suggest(Name, Choices)));
+    const std::string Advice = Suggest(Name, Choices);
+    const bool MayBeUnregistered = !Found && !Advice.starts_with("did you mean");
+    Document.Reject(
+        Node, fmt::format("{}: {}: {}{}", What, Cause, MayBeUnregistered ? "call Game::Register, or " : "", Advice));
 }
 
 void TomlReader::Read(const toml::node& Node, const std::string& What, const Type& Described, const Limits& Bounds,

@@ -1,6 +1,7 @@
 #pragma once
 
-// All that a game needs. Tests add <troupe/testing.h>.
+// All that a game needs. Tests add <troupe/testing.h>, and a main loop of your own may add
+// <troupe/game/session_service.h>.
 
 #include <troupe/engine/collections.h>
 #include <troupe/engine/rpc.h>
@@ -10,4 +11,3 @@
 #include <troupe/game/game_instance.h>
 #include <troupe/game/game_mode.h>
 #include <troupe/game/run.h>
-#include <troupe/game/session_service.h>

@@ -68,8 +68,9 @@ Output Status(GameInstance& Instance, const Words& /*Given*/) {
                                   : !Player                  ? ""
                                   : Player->GetLocalPlayer() ? "here"
                                                              : Player->GetAddress();
-        Text += fmt::format("\n  #{:<3} {:<20} {:>4} ms  score {:<5} {}", Each->GetPlayerId(), Each->GetPlayerName(),
-                            Each->GetPing().count(), Each->Score.Get(), Where);
+        Text += fmt::format("\n  #{:<3} {:<20} {:>4} ms  score {:<5} {}{}", Each->GetPlayerId(), Each->GetPlayerName(),
+                            Each->GetPing().count(), Each->Score.Get(), Where,
+                            Each->IsOnlyASpectator() ? ", spectator" : "");
     }
     return Text;
 }

@@ -103,7 +103,8 @@ private:
         net::ActorView Out;
         Out.Id = SpellId(&Target);
         Out.Class = Target.GetClass().GetName();
-        Out.Name = Target.GetName();
+        const auto* Player = Cast<PlayerState>(&Target);
+        Out.Name = Player ? Player->GetPlayerName() : Target.GetName();
         Out.Parent = SpellId(Target.GetAttachParentActor() ? Target.GetAttachParentActor() : Target.GetOwner());
         Out.Replicated = IsShared(Target) && !Target.IsTornOff();
         Out.Location = {Place.x, Place.y, Place.z};

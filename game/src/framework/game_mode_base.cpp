@@ -1,5 +1,6 @@
 #include "actors/lifecycle.h"
 #include "framework/framework.h"
+#include "instance/host_session.h"
 #include "world/world_state.h"
 
 #include <glm/geometric.hpp>
@@ -34,6 +35,11 @@ void GameModeBase::OnFrameworkEvent(detail::FrameworkEvent Event) {
 void GameModeBase::StartPlay() {
     if (GameStateBase* State = GetGameState(*this)) State->BegunPlayFlag = true;
     GetWorld()->BeginPlay();
+}
+
+std::vector<const Actor*> GameModeBase::CollectInactivePlayers() const {
+    detail::HostSession* Host = detail::HostSession::Of(*this);
+    return Host ? Host->GetInactive().GetStates() : std::vector<const Actor*>{};
 }
 
 int GameModeBase::GetNumPlayers() const { return Framework::CountLoggedIn(*GetWorld(), false); }

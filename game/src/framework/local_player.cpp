@@ -8,7 +8,7 @@ namespace troupe::detail {
 
 void Framework::Link(LocalPlayer& Player, PlayerController& Own) {
     Player.ControllerRef = &Own;
-    Own.Seat.Local = &Player;
+    Own.PlayerControllerData.Local = &Player;
 }
 
 void Framework::UpdateLocalActors(LocalPlayer& Player) {
@@ -16,24 +16,24 @@ void Framework::UpdateLocalActors(LocalPlayer& Player) {
     if (!IsAlive(Own)) return;
     World& Home = *Own->GetWorld();
 
-    if (Own->ChosenHUD.Get() && !std::exchange(Own->Seat.HadHUD, true)) {
+    if (Own->ChosenHUD.Get() && !std::exchange(Own->PlayerControllerData.HadHUD, true)) {
         Home.SpawnActor(Own->ChosenHUD.Get(), {}, [Own](HUD& New) {
-            Own->Seat.Display = &New;
+            Own->PlayerControllerData.Display = &New;
             New.SetOwner(Own);
         });
     }
 
     const PlayerState* State = Own->GetPlayerState();
     const bool Spectates = IsAlive(Own) && State && State->IsSpectator() && !Own->GetPawn();
-    if (Spectates && !Own->Seat.Spectator && Own->ChosenSpectator.Get()) {
+    if (Spectates && !Own->PlayerControllerData.Spectator && Own->ChosenSpectator.Get()) {
         Home.SpawnActor(Own->ChosenSpectator.Get(), Own->GetActorTransform(), [Own](SpectatorPawn& New) {
-            Own->Seat.Spectator = &New;
+            Own->PlayerControllerData.Spectator = &New;
             New.ControllerRef = Own;
             New.PlayerStateRef = Own->PlayerStateRef;
             New.SetOwner(Own);
         });
-    } else if (!Spectates && Own->Seat.Spectator) {
-        Own->Seat.Spectator->Destroy();
+    } else if (!Spectates && Own->PlayerControllerData.Spectator) {
+        Own->PlayerControllerData.Spectator->Destroy();
     }
 }
 

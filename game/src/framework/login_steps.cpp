@@ -42,7 +42,7 @@ Result<> Framework::Login(GameModeBase& Mode, const LoginRequest& Request, Arriv
 void Framework::Seat(GameModeBase& Mode, PlayerController& Player, LocalPlayer* Local) {
     Player.ChosenHUD = Mode.HUDClass;
     Player.ChosenSpectator = Mode.SpectatorClass;
-    Player.Seat.HadHUD = false;
+    Player.PlayerControllerData.HadHUD = false;
     if (Local) Link(*Local, Player);
     Lifecycle::SetAutonomous(Player, Local == nullptr);
     Lifecycle::SetPlayerKind(Player, Local ? PlayerKind::Local : PlayerKind::Remote);
@@ -81,7 +81,7 @@ Result<PlayerController*> Framework::SpawnPlayer(GameModeBase& Mode, const Login
     World& Home = *Mode.GetWorld();
     const Ref<PlayerController> Player = Home.SpawnActorDeferred(Mode.PlayerControllerClass, {}, [&](auto& New) {
         Arriving->Spawned = &New;
-        New.Seat.Address = Request.Address;
+        New.PlayerControllerData.Address = Request.Address;
         Seat(Mode, New, Arriving->Local);
     });
     if (!Player) return Vanished();
@@ -108,7 +108,7 @@ Result<PlayerController*> Framework::SpawnPlayer(GameModeBase& Mode, const Login
     if (Home.HasBegunPlay()) Sweep(Pair, &Lifecycle::BeginPlay);
     if (!Player || !State) return Vanished();
 
-    Player->Seat.Registered = true;
+    Player->PlayerControllerData.Registered = true;
     if (GameSession* Session = Mode.GetGameSession()) Session->RegisterPlayer(*State);
     if (Player) PlaceAtStart(Mode, *Player, Request.Options.Portal);
     if (Player) Mode.InitNewPlayer(*Player, Request);
@@ -127,7 +127,7 @@ void Framework::PostLogin(GameModeBase& Mode, const Arrival& Arriving) {
     const Ref<PlayerController> Player = Arriving.Spawned;
     if (Arriving.Local) UpdateLocalActors(*Arriving.Local);
     if (!Player) return;
-    Player->Seat.LoggedIn = true;
+    Player->PlayerControllerData.LoggedIn = true;
     Mode.PostLogin(*Player);
 
     const PlayerState* State = Player ? Player->GetPlayerState() : nullptr;
@@ -149,14 +149,14 @@ Result<> Framework::LoginLocal(GameModeBase& Mode, LocalPlayer& Player, const Ur
 }
 
 void Framework::Unregister(PlayerController& Player) {
-    if (!std::exchange(Player.Seat.Registered, false)) return;
+    if (!std::exchange(Player.PlayerControllerData.Registered, false)) return;
     const GameModeBase* Mode = GetGameMode(Player);
     GameSession* Session = Mode ? Mode->GetGameSession() : nullptr;
     if (Session && Player.GetPlayerState()) Session->UnregisterPlayer(*Player.GetPlayerState());
 }
 
 void Framework::RetirePlayer(PlayerController& Leaver, Ref<Pawn>& Kept) {
-    GameModeBase* Mode = std::exchange(Leaver.Seat.LoggedIn, false) ? GetGameMode(Leaver) : nullptr;
+    GameModeBase* Mode = std::exchange(Leaver.PlayerControllerData.LoggedIn, false) ? GetGameMode(Leaver) : nullptr;
     if (const Ref<Pawn> Body = Leaver.GetPawn(); IsAlive(Body)) {
         if (Mode && Mode->ShouldKeepPawn(Leaver, *Body)) {
             Kept = Body;
@@ -167,8 +167,8 @@ void Framework::RetirePlayer(PlayerController& Leaver, Ref<Pawn>& Kept) {
     }
     if (Mode) Mode->Logout(Leaver);
     Unregister(Leaver);
-    if (Leaver.Seat.Spectator) Leaver.Seat.Spectator->Destroy();
-    if (Leaver.Seat.Display) Leaver.Seat.Display->Destroy();
+    if (Leaver.PlayerControllerData.Spectator) Leaver.PlayerControllerData.Spectator->Destroy();
+    if (Leaver.PlayerControllerData.Display) Leaver.PlayerControllerData.Display->Destroy();
 }
 
 Remains Framework::Retire(Controller& Leaver, bool MayReturn) {
@@ -194,7 +194,7 @@ int Framework::CountLoggedIn(const World& Home, bool Spectators) {
     int Count = 0;
     for (const PlayerController* Player : Home.GetActors<PlayerController>()) {
         const PlayerState* State = Player->GetPlayerState();
-        if (Player->Seat.LoggedIn && Spectators == (State && State->IsOnlyASpectator())) ++Count;
+        if (Player->PlayerControllerData.LoggedIn && Spectators == (State && State->IsOnlyASpectator())) ++Count;
     }
     return Count;
 }

@@ -35,7 +35,9 @@ PlayerController::PlayerController() {
     SetNetPriority(3);
 }
 
-Actor* PlayerController::GetViewTarget() const { return Seat.ViewTarget ? Seat.ViewTarget.Get() : GetPawn(); }
+Actor* PlayerController::GetViewTarget() const {
+    return PlayerControllerData.ViewTarget ? PlayerControllerData.ViewTarget.Get() : GetPawn();
+}
 
 bool Controller::IsLocalController() const {
     // A client has no controller but its own.

@@ -63,16 +63,16 @@ PlayerState* Framework::FitState(GameModeBase& Mode, PlayerState& Carried, Carry
 
 PlayerController* Framework::FitController(GameModeBase& Mode, PlayerController& Carried, const OnReplaced& Replaced) {
     if (NativeOf(Carried.GetClass()).Tag == NativeOf(Mode.PlayerControllerClass)->Tag) {
-        Seat(Mode, Carried, Carried.Seat.Local);
+        Seat(Mode, Carried, Carried.PlayerControllerData.Local);
         return &Carried;
     }
     return Mode.GetWorld()->SpawnActorDeferred(Mode.PlayerControllerClass, {}, [&](PlayerController& New) {
         Carried.Retiring = true;
-        New.Seat = std::exchange(Carried.Seat, {});
+        New.PlayerControllerData = std::exchange(Carried.PlayerControllerData, {});
         New.PawnRef = Carried.PawnRef;
         if (Pawn* Body = Carried.GetPawn()) Body->ControllerRef = &New;
         if (PlayerState* State = Carried.GetPlayerState()) Bind(New, *State);
-        Seat(Mode, New, New.Seat.Local);
+        Seat(Mode, New, New.PlayerControllerData.Local);
         Replaced(Carried, New);
         Supersede(Carried, New);
     });
@@ -104,7 +104,8 @@ void Framework::StartTravellers(GameModeBase& Mode, std::span<const Ref<Actor>> 
         if (!Driver || !Driver->GetPlayerState()) continue;
         auto* Player = Cast<PlayerController>(Driver);
         PlaceAtStart(Mode, *Driver, {});
-        if (Each && Player && Player->Seat.Local) UpdateLocalActors(*Player->Seat.Local);
+        if (Each && Player && Player->PlayerControllerData.Local)
+            UpdateLocalActors(*Player->PlayerControllerData.Local);
         if (Each) Mode.HandleSeamlessTravelPlayer(*Driver);
         if (Each && Player) Mode.HandleStartingNewPlayer(*Player);
         if (Each && !Player) Mode.RestartPlayer(*Driver);

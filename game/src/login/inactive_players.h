@@ -23,6 +23,12 @@ public:
 
     bool Contains(std::string_view Secret) { return Find(Secret) != Entries.end(); }
 
+    std::vector<const Actor*> GetStates() const {
+        std::vector<const Actor*> States;
+        for (const Entry& Each : Entries) States.push_back(Each.Left.State.get());
+        return States;
+    }
+
     /// Empty remains for an unknown secret.
     Remains Take(std::string_view Secret) {
         const auto Found = Find(Secret);

@@ -37,7 +37,7 @@ glm::vec3 MovementComponent::Steer(const MovementInput& Taken, float Time) const
     const glm::vec2 Level{*Velocity};
     // A client may send both axes at full.
     const glm::vec2 Wanted = AtMost(Taken.Direction, 1) * *MaxSpeed;
-    const float Rising = Taken.Jump && !Falling ? *JumpSpeed : Velocity->z - (Gravity * Time);
+    const float Rising = Taken.Jump && !FallingFlag ? *JumpSpeed : Velocity->z - (Gravity * Time);
     return {Level + AtMost(Wanted - Level, Acceleration * Time), Rising};
 }
 
@@ -55,7 +55,7 @@ void MovementComponent::Step(const MovementInput& Taken, Seconds Delta) {
     glm::vec3 Reached = Collide ? Collide(From, Wanted) : Wanted;
     Reached.z = std::max(Reached.z, *FloorHeight);
 
-    Falling = Reached.z <= Wanted.z && (Reached.z > FloorHeight || Speed.z > 0);
+    FallingFlag = Reached.z <= Wanted.z && (Reached.z > FloorHeight || Speed.z > 0);
     if (Reached.z != Wanted.z) Speed.z = 0;
     if (glm::vec2{Reached} != glm::vec2{Wanted}) {
         // Being pushed out of an obstacle adds no speed.

@@ -37,16 +37,18 @@ void SimulatedLink::DropNext(Direction Way, std::size_t Skip) {
 bool SimulatedLink::IsIdle() const { return Unflushed.empty() && Lanes[0].Delayed.empty() && Lanes[1].Delayed.empty(); }
 
 void SimulatedLink::Poll(Seconds Now, const Listener& Receive) {
-    using Kind = TransportEvent::Kind;
     LastTime = Now;
     Inner->Poll(Now, [&](const TransportEvent& Event) {
-        if (Event.What == Kind::Connected) return Receive(Event);
+        if (Event.What == TransportEvent::Kind::Connected) return Receive(Event);
         if (std::ranges::count(Leaving, Event.Peer) != 0) return;
-        Admit(Incoming, {Event.Peer, {Event.Packet.begin(), Event.Packet.end()}, Event.What == Kind::Disconnected},
-              Now);
+        Admit(
+            Incoming,
+            {Event.Peer, {Event.Packet.begin(), Event.Packet.end()}, Event.What == TransportEvent::Kind::Disconnected},
+            Now);
     });
     Release(Incoming, Now, [&Receive](const Parcel& Due) {
-        Receive({Due.IsGoodbye ? Kind::Disconnected : Kind::Received, Due.Peer, Due.Packet});
+        Receive({Due.IsGoodbye ? TransportEvent::Kind::Disconnected : TransportEvent::Kind::Received, Due.Peer,
+                 Due.Packet});
     });
 }
 

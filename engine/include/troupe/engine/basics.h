@@ -1,5 +1,6 @@
 #pragma once
 
+#include <fmt/format.h>
 #include <tl/expected.hpp>
 
 #include <chrono>
@@ -52,5 +53,11 @@ using Result = tl::expected<T, std::string>;
 
 /// The failed Result: `return Fail("the map has no starts");`.
 inline tl::unexpected<std::string> Fail(std::string Message) { return tl::unexpected<std::string>{std::move(Message)}; }
+/// The same from a format in fmt's syntax: `return Fail("{} is taken", Name);`.
+template <class First, class... Rest>
+tl::unexpected<std::string> Fail(fmt::format_string<const First&, const Rest&...> Format, const First& Value,
+                                 const Rest&... More) {
+    return Fail(fmt::format(Format, Value, More...));
+}
 
 } // namespace troupe

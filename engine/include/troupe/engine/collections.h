@@ -33,7 +33,6 @@ public:
     /// What Observe reports.
     using Change = ElementChange<KeyType, ValueType>;
 
-    /// `{this, "Name", options...}`
     template <class Owner, class... Options>
     Collection(Owner* Self, const char* Name, Options... Given) {
         static_assert(std::is_base_of_v<Object, Owner>, "a collection stands directly inside an Object");
@@ -164,18 +163,28 @@ private:
 
         template <class Method>
         void Apply(rep::Filter<Method> Option) {
-            this->Info.Filter = [Option](const Object& Self, const void* Element, const Actor& Any) {
-                const auto* Viewer = ViewerFor(Option.Callback, Any);
-                return Viewer && Invoke<Owner>(Option.Callback, Self, *static_cast<const T*>(Element), *Viewer);
-            };
+            if constexpr (IsCondition<Method, T>) {
+                this->Info.Filter = [Option](const Object& Self, const void* Element, const Actor& Any) {
+                    const auto* Viewer = ViewerFor(Option.Callback, Any);
+                    return Viewer && Invoke<Owner>(Option.Callback, Self, *static_cast<const T*>(Element), *Viewer);
+                };
+            } else {
+                static_assert(Never<Method>, "rep::Filter takes `bool Test(const T&, const PlayerController&) const`");
+            }
         }
 
         template <class Method>
         void On(ChangeKind Kind, Method Callback) {
-            if (!ByKind) AddDispatcher();
-            ByKind->at(static_cast<std::size_t>(Kind)) = [Callback](Object& Self, const auto& Key, const auto& Value) {
-                Invoke<Owner>(Callback, Self, Key, Value);
-            };
+            if constexpr (Fits<Method, void, Object, KeyType, ValueType>) {
+                if (!ByKind) AddDispatcher();
+                ByKind->at(static_cast<std::size_t>(Kind)) = [Callback](Object& Self, const auto& Key,
+                                                                        const auto& Value) {
+                    Invoke<Owner>(Callback, Self, Key, Value);
+                };
+            } else {
+                static_assert(Never<Method>, "rep::OnAdded, OnChanged and OnRemoved take `void On(std::size_t Index, "
+                                             "const T&)`, or for a map `void On(const Key&, const Value&)`");
+            }
         }
 
         void AddDispatcher() {
@@ -201,10 +210,15 @@ private:
 template <class T>
 class ReplicatedArray : public detail::Collection<T, std::size_t, T, false> {
 public:
-    using detail::Collection<T, std::size_t, T, false>::Collection;
+    /// `{this, "Name", options...}`. Not inherited, since g++ would then leave the game's line out of its errors.
+    template <class Owner, class... Options>
+    ReplicatedArray(Owner* Self, const char* Name, Options... Given)
+        : ReplicatedArray::Collection{Self, Name, Given...} {}
 
     /// Reads an element. `Index` must be below Num.
     const T& operator[](std::size_t Index) const { return this->Get()[Index]; }
+    /// Reads the last element, of which there must be one.
+    const T& Last() const { return this->Get().back(); }
 
     /// The index of the first element that equals `Wanted`.
     std::optional<std::size_t> IndexOf(const T& Wanted) const {
@@ -246,13 +260,16 @@ class ReplicatedMap : public detail::Collection<std::pair<Key, Value>, Key, Valu
     using Pair = std::pair<Key, Value>;
 
 public:
-    using detail::Collection<Pair, Key, Value, true>::Collection;
+    /// `{this, "Name", options...}`
+    template <class Owner, class... Options>
+    ReplicatedMap(Owner* Self, const char* Name, Options... Given) : ReplicatedMap::Collection{Self, Name, Given...} {}
 
     /// The value for `Wanted`, or null. The pointer is good until the next edit.
     const Value* Find(const Key& Wanted) const {
         const std::size_t Index = LowerBound(Wanted);
         return Index < this->Num() && !(Wanted < this->Get()[Index].first) ? &this->Get()[Index].second : nullptr;
     }
+    void operator[](const Key&) const = delete; // Read with Find, and write with Set or Modify.
     /// Whether there is a value for `Wanted`.
     bool Contains(const Key& Wanted) const { return Find(Wanted) != nullptr; }
 

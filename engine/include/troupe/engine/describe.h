@@ -133,7 +133,7 @@ void DescribeAs(As<T>, Type& Out) {
         static_assert(
             requires(StructFields<T>& Fields) { T::Describe(Fields); },
             "Troupe does not know this type: give it `static void Describe(StructFields<T>&)`, specialise "
-            "troupe::Codec for it, or use Ref<T> instead of a pointer");
+            "troupe::Codec for it, or use Ref<T> instead of a pointer and ReplicatedMap instead of a map");
         DescribeStruct<T>(Out);
     }
 }

@@ -73,7 +73,7 @@ public:
                             (ValueOptions<Owner, T>{{Info}}.Apply(Given), ...);
                         }});
     }
-    Tracked(const Tracked&) = delete;
+    Tracked(const Tracked&) = delete; // A property cannot be copied, nor returned as `auto`: take its Get().
     ~Tracked() = default;
 
     /// The value; for a Ref, its target.

@@ -28,6 +28,12 @@ public:
     /// True with the given probability.
     bool Chance(double Probability) { return Fraction() < Probability; }
 
+    /// These make it a generator for `std::shuffle` and the distributions, whose results depend on the platform.
+    using result_type = std::uint64_t;                        // NOLINT(*-identifier-naming)
+    static constexpr result_type min() { return 0; }          // NOLINT(*-identifier-naming)
+    static constexpr result_type max() { return UINT64_MAX; } // NOLINT(*-identifier-naming)
+    result_type operator()() { return Next(); }
+
 private:
     std::uint64_t State;
 };

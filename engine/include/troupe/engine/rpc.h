@@ -22,10 +22,12 @@ public:
     template <class Owner, class Method, class... Options>
     Rpc(Owner* Self, const char* Name, Method Handler, Options... Given) {
         static_assert(std::is_base_of_v<Object, Owner>, "an RPC stands directly inside an Object, and takes `this`");
+        static_assert(Fits<Method, void, Object, Args...>,
+                      "an RPC's handler takes the RPC's arguments, by value or by const reference");
         Declare(*Self, {Name, this, [Handler, Given...](MemberInfo& Info) {
                             Info.Role = Role;
                             Info.ValueType = &TypeOf<Arguments>();
-                            Info.Handler = Unpacking<Owner>(Handler);
+                            if constexpr (Fits<Method, void, Object, Args...>) Info.Handler = Unpacking<Owner>(Handler);
                             (Apply<Owner>(Info, Given), ...);
                         }});
     }
@@ -49,15 +51,23 @@ private:
     static void Apply(MemberInfo& Info, Option Given) {
         if constexpr (std::is_same_v<Option, rep::Delivery>) {
             Info.Reliable = Given == rep::Reliable;
-        } else {
+        } else if constexpr (std::is_same_v<Option, rep::Range> || std::is_same_v<Option, rep::Step>) {
             Info.Bounds.Apply(Given);
+        } else {
+            static_assert(Never<Option>,
+                          "an RPC's options are rep::Reliable, Validate, Range and Step; a ClientRpc goes "
+                          "to the owner only");
         }
     }
 
     template <class Owner, class Method>
     static void Apply(MemberInfo& Info, rep::Validate<Method> Given) {
         static_assert(Role == MemberKind::ServerRpc, "only a ServerRpc is validated");
-        Info.Validator = Unpacking<Owner>(Given.Callback);
+        if constexpr (Fits<Method, bool, Object, Args...>) {
+            Info.Validator = Unpacking<Owner>(Given.Callback);
+        } else {
+            static_assert(Never<Method>, "rep::Validate takes a method that has the RPC's arguments and returns bool");
+        }
     }
 };
 

@@ -34,6 +34,12 @@ public:
     /// Replaces the handle's timer; a `Rate` of zero or less only clears it. A loop catches up after a long tick.
     void SetTimer(TimerHandle& Handle, const Object& Owner, Seconds Rate, std::function<void()> Callback,
                   TimerMode Mode = TimerMode::Once, std::optional<Seconds> FirstDelay = std::nullopt);
+    /// The same with a method of `Owner`.
+    template <class T, class Declarer>
+    void SetTimer(TimerHandle& Handle, T& Owner, Seconds Rate, void (Declarer::*Method)(),
+                  TimerMode Mode = TimerMode::Once, std::optional<Seconds> FirstDelay = std::nullopt) {
+        SetTimer(Handle, Owner, Rate, [&Owner, Method] { (Owner.*Method)(); }, Mode, FirstDelay);
+    }
     /// Runs `Callback` once, after `Wait` or at the next chance, unless `Owner` is gone by then.
     void Delay(const Object& Owner, Seconds Wait, std::function<void()> Callback);
 

@@ -54,7 +54,7 @@ public:
     void Act(std::uint8_t Actions) { Input.Actions |= Actions; }
 
     /// Whether it is in the air, on the way up or down.
-    bool IsFalling() const { return Falling; }
+    bool IsFalling() const { return FallingFlag; }
 
 protected:
     /// Turns, calls BeforeMove and moves. An attached actor does not move by itself.
@@ -65,7 +65,7 @@ protected:
 private:
     glm::vec3 Steer(const MovementInput& Taken, float Time) const;
 
-    Replicated<bool> Falling{this, "Falling", rep::Predicted};
+    Replicated<bool> FallingFlag{this, "Falling", rep::Predicted};
     /// What rounding took from the location. Without it, speeds would be multiples of a centimetre a tick.
     Replicated<glm::vec3> Remainder{this,           "Remainder",    glm::vec3{0.0F},
                                     rep::Predicted, rep::OwnerOnly, rep::Step{1e-4}};

@@ -38,6 +38,16 @@ public:
     int GetNumPlayers() const;
     /// The `?SpectatorOnly` logins.
     int GetNumSpectators() const;
+    /// The PlayerStates of those who dropped and may return, oldest first. They are in no world, and Refs to them or to
+    /// their parts read null until then. The pointers are good for this tick.
+    template <class T = PlayerState>
+    std::vector<const T*> GetInactivePlayers() const {
+        std::vector<const T*> Found;
+        for (const Actor* Each : CollectInactivePlayers()) {
+            if (const auto* Match = dynamic_cast<const T*>(Each)) Found.push_back(Match);
+        }
+        return Found;
+    }
 
     /// Spawns a bot's controller, names its PlayerState and restarts it. Null if `T` is not registered.
     template <class T = AIController>
@@ -109,6 +119,7 @@ private:
 
     void OnFrameworkEvent(detail::FrameworkEvent Event) override;
     virtual void OnLeavingMap() {}
+    std::vector<const Actor*> CollectInactivePlayers() const;
     bool MayRestart(Controller& Player);
     AIController* SpawnBot(ClassRef<AIController> Chosen, std::string_view BotName);
 

@@ -23,19 +23,19 @@ public:
     PlayerController();
 
     /// Null unless the player is on this machine.
-    LocalPlayer* GetLocalPlayer() const { return Seat.Local; }
+    LocalPlayer* GetLocalPlayer() const { return PlayerControllerData.Local; }
     /// Null unless the player is on this machine.
     template <class T = HUD>
     T* GetHUD() const {
-        return dynamic_cast<T*>(Seat.Display.Get());
+        return dynamic_cast<T*>(PlayerControllerData.Display.Get());
     }
     /// Null unless the player is on this machine, spectates and has no pawn.
-    SpectatorPawn* GetSpectatorPawn() const { return Seat.Spectator; }
+    SpectatorPawn* GetSpectatorPawn() const { return PlayerControllerData.Spectator; }
     /// On the server, a remote player's IP address; otherwise empty.
-    const std::string& GetAddress() const { return Seat.Address; }
+    const std::string& GetAddress() const { return PlayerControllerData.Address; }
 
     /// On the server: the player sees what is near this actor. Null goes back to its pawn.
-    void SetViewTarget(Actor* Target) { Seat.ViewTarget = Target; }
+    void SetViewTarget(Actor* Target) { PlayerControllerData.ViewTarget = Target; }
     /// The chosen actor or else the pawn. With neither, the player's view stays where it was.
     Actor* GetViewTarget() const;
 
@@ -59,7 +59,7 @@ private:
         Ref<Actor> ViewTarget;
         Ref<HUD> Display;
         Ref<SpectatorPawn> Spectator;
-    } Seat;
+    } PlayerControllerData;
 };
 
 } // namespace troupe

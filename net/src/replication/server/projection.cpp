@@ -242,11 +242,11 @@ private:
                 std::make_unique<Motion>(&Field, &Owner.Moves[{&HostLayout, &Field}], Field.CountSteps(Default));
             Old.Moves->Recent.Add(Old.Stamp, First);
         }
-        Motion& Moves = *Old.Moves;
-        if (Next == Moves.Recent.Get(0).Value) return true;
-        if (Next == Moves.Default) return false;
-        Moves.Recent.Add(Now, Next);
-        Moves.Usual->Learn(Moves.Recent);
+        Motion& Own = *Old.Moves;
+        if (Next == Own.Recent.Get(0).Value) return true;
+        if (Next == Own.Default) return false;
+        Own.Recent.Add(Now, Next);
+        Own.Usual->Learn(Own.Recent);
         Cells.Touch(Old, Now);
         return true;
     }

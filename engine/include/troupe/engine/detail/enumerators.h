@@ -44,7 +44,7 @@ std::vector<std::int64_t> ListEnumerators(std::integer_sequence<int, Index...>) 
         constexpr bool Named[]{IsEnumerator<T, T{static_cast<Number>(Index - 1)}>()...};
         // -1 comes last, so that the first is the natural replacement for a bad value.
         for (int Value = 0; Value < 255; ++Value) {
-            if (Named[Value + 1]) Found.push_back(static_cast<Number>(Value));
+            if (Named[Value + 1]) Found.push_back(static_cast<std::int64_t>(static_cast<Number>(Value)));
         }
         if (Named[0]) Found.push_back(static_cast<std::int64_t>(static_cast<Number>(-1)));
     }

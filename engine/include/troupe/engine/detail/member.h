@@ -127,16 +127,26 @@ struct MethodTraits<Signature InClass::*> {
     using Class = InClass;
 };
 
-/// Calls a declared callback on the object that declared it.
+/// Whether a callback of `Self`'s class, which is const for a condition, takes these arguments and gives a `Return`.
+template <class Method, class Return, class Self, class... Args>
+inline constexpr bool Fits =
+    std::is_invocable_r_v<Return, Method,
+                          std::conditional_t<std::is_const_v<Self>, const typename MethodTraits<Method>::Class&,
+                                             typename MethodTraits<Method>::Class&>,
+                          const Args&...>;
+
+/// Calls a declared callback on the object that declared it. The caller has checked that it Fits.
 template <class Owner, class Method, class Self, class... Args>
 decltype(auto) Invoke(Method Callback, Self& Target, const Args&... Values) {
     static_assert(std::is_base_of_v<typename MethodTraits<Method>::Class, Owner>,
                   "this callback belongs to an unrelated class");
     using Declarer = std::conditional_t<std::is_const_v<Self>, const Owner, Owner>;
-    static_assert(std::is_invocable_v<Method, Declarer&, const Args&...>,
-                  "this callback's parameters do not match its declaration (conditions and filters are also const)");
     return (static_cast<Declarer&>(Target).*Callback)(Values...);
 }
+
+/// Lets a static_assert fail only where its template is used.
+template <class T>
+inline constexpr bool Never = false;
 
 } // namespace detail
 } // namespace troupe

@@ -15,6 +15,11 @@ const Viewer* ViewerFor(bool (Owner::*)(Element, const Viewer&) const, const Act
     return dynamic_cast<const Viewer*>(&Any);
 }
 
+template <class Method, class... Element>
+concept IsCondition = requires(Method Callback, const Actor& Any) {
+    requires Fits<Method, bool, const Object, Element..., std::remove_pointer_t<decltype(ViewerFor(Callback, Any))>>;
+};
+
 /// Reads the options that all replicated members share. `Owner` is the declaring class.
 template <class Owner>
 struct ReplicationOptions {
@@ -27,24 +32,37 @@ struct ReplicationOptions {
     void Apply(rep::NotifyRule Rule) { (Rule == rep::NotifyAlways ? Info.NotifyAlways : Info.NotifyOnServer) = true; }
     void Apply(BuiltIn) { Info.IsBuiltIn = true; }
 
+    template <class Other>
+    void Apply(Other) {
+        static_assert(!std::is_member_pointer_v<Other>, "say what the method is for, as in rep::OnRep{&Class::Method}");
+        static_assert(std::is_member_pointer_v<Other>,
+                      "this option does not fit here: rep::Reliable and rep::Validate are for RPCs, rep::Filter and "
+                      "rep::OnAdded for a ReplicatedArray or ReplicatedMap, and rep::Predicted for a Replicated");
+    }
+
     template <class Method>
     void Apply(rep::VisibleIf<Method> Option) {
-        Info.VisibleIf = [Option](const Object& Self, const Actor& Any) {
-            const auto* Viewer = ViewerFor(Option.Callback, Any);
-            return Viewer && Invoke<Owner>(Option.Callback, Self, *Viewer);
-        };
+        if constexpr (IsCondition<Method>) {
+            Info.VisibleIf = [Option](const Object& Self, const Actor& Any) {
+                const auto* Viewer = ViewerFor(Option.Callback, Any);
+                return Viewer && Invoke<Owner>(Option.Callback, Self, *Viewer);
+            };
+        } else {
+            static_assert(Never<Method>, "rep::VisibleIf takes `bool Test(const PlayerController& Viewer) const`");
+        }
     }
 
     /// `Read` turns the stored old value into what the notify takes.
     template <class Method, class Reader>
     void AddNotify(Method Callback, Reader Read) {
-        Info.Notifies.emplace_back([=](Object& Self, [[maybe_unused]] const void* Old) {
-            if constexpr (std::is_invocable_v<Method, typename MethodTraits<Method>::Class&>) {
-                Invoke<Owner>(Callback, Self);
-            } else {
-                Invoke<Owner>(Callback, Self, Read(Old));
-            }
-        });
+        if constexpr (Fits<Method, void, Object>) {
+            Info.Notifies.emplace_back([=](Object& Self, const void*) { Invoke<Owner>(Callback, Self); });
+        } else if constexpr (Fits<Method, void, Object, std::remove_cvref_t<decltype(Read(nullptr))>>) {
+            Info.Notifies.emplace_back(
+                [=](Object& Self, const void* Old) { Invoke<Owner>(Callback, Self, Read(Old)); });
+        } else {
+            static_assert(Never<Method>, "rep::OnRep takes `void OnRep()` or `void OnRep(const T& Old)`");
+        }
     }
 };
 
