@@ -49,7 +49,8 @@ std::span<const Workload> GetWorkloads() { return Workloads; }
 Workload Workload::Shrunk() const {
     Workload Small = *this;
     Small.Clients = std::min<std::size_t>(Clients, 3);
-    Small.Units = std::min<std::size_t>(Units, 1000);
+    // The first hit on a unit allocates, so a tick is steady only once most have had one.
+    Small.Units = std::min<std::size_t>(Units, Hits != 0 && !FollowsUnits ? 40 : 1000);
     Small.Side = std::min(Side, 600.0);
     Small.Ticks = 15;
     return Small;

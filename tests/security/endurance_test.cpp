@@ -79,7 +79,8 @@ class Wave {
 public:
     explicit Wave(TestMatch& InMatch) : Match{InMatch} {}
 
-    void Run(const std::vector<TestClient*>& Honest) {
+    /// Calls `Meanwhile` in each tick of the flood.
+    void Run(const std::vector<TestClient*>& Honest, const std::function<void()>& Meanwhile) {
         Puppet Flooder = MakePuppet();
         const Ref<Hero> Flooding = LogIn(Flooder);
         Puppet Deaf = MakePuppet();
@@ -96,6 +97,7 @@ public:
             SendJunk(Raw);
             if (Tick < Honest.size()) OwnHero(Honest[Tick]->GetGameInstance())->Loot();
             Step();
+            Meanwhile();
         }
         CHECK_THAT(Flooder.GetReason(), ContainsSubstring("ClientCallsPerSecond"));
         CHECK_THAT(Talker.GetReason(), ContainsSubstring("ClientMessageBytes"));
@@ -152,14 +154,21 @@ TEST_CASE("50 players stay in sync and another joins while bad peers come in wav
 
     // The first wave fills the buffers.
     const std::vector<TestClient*> Looters{Honest.begin(), Honest.begin() + 5};
-    Wave{Match}.Run(Looters);
+    std::int64_t Peak = 0;
+    const auto Weigh = [&Peak] { Peak = std::max(Peak, CountHeapBytes()); };
+    const std::int64_t Calm = CountHeapBytes();
+    Wave{Match}.Run(Looters, Weigh);
     const std::int64_t Before = CountHeapBytes();
-    for (int Count = 0; Count < 2; ++Count) Wave{Match}.Run(Looters);
-    const std::int64_t Growth = CountHeapBytes() - Before;
-    CHECK(Growth < 3 << 20);
+    for (int Count = 0; Count < 2; ++Count) Wave{Match}.Run(Looters, Weigh);
+    CHECK(CountHeapBytes() - Before < 3 << 20);
+    CHECK(Peak - Calm < 10 << 20);
 
-    Honest.push_back(&Match.Join());
-    Wave{Match}.Run(Looters);
+    bool JoinedInTheFlood = false;
+    Wave{Match}.Run(Looters, [&] {
+        if (Honest.size() == 50) Honest.push_back(&Match.Join());
+        JoinedInTheFlood = Honest.back()->IsPlaying();
+    });
+    CHECK(JoinedInTheFlood);
     CHECK(Match.Settle());
     CHECK(Match.Differences().empty());
     CHECK(std::ranges::all_of(Honest, &TestClient::IsPlaying));

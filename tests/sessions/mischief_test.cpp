@@ -1,4 +1,5 @@
 #include "sessions/voyage.h"
+#include "support/seeds.h"
 
 #include <set>
 
@@ -121,7 +122,7 @@ void CheckPairings(const World& Home) {
 } // namespace
 
 TEST_CASE("kicks, destruction, possession and travel from inside any hook leave the players in order") {
-    const auto Seed = GENERATE(range<std::uint64_t>(1, 101));
+    const auto Seed = GENERATE(range<std::uint64_t>(1, 1 + troupe::test::CountSeeds(100)));
     CAPTURE(Seed);
     TestMatch Match{MakeMischief(), "Port?game=Imps", {.Seed = Seed, .Latency = 20ms, .Listen = Seed % 2 == 0}};
     auto& Judge = dynamic_cast<Umpire&>(Match.GetGameInstance());
