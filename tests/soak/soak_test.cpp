@@ -18,9 +18,11 @@ TEST_CASE("a minute of random matches keeps the contract") {
 }
 
 TEST_CASE("the seeds of the random test that reach its rarest states keep the contract") {
-    // A part that moves on past an actor which leaves and returns; an initial value that is written in the margin; a
-    // departed target that is in sight only in the middle of Possess.
-    const std::uint64_t Seed = GENERATE(1058U, 1175U, 1241U, 1766U);
+    const std::uint64_t Seed = GENERATE(1058U,  // A part moves on past an actor that leaves and returns.
+                                        5948U,  // A part moves out of an actor that the client has yet to get.
+                                        1175U,  // An initial value is written within the cull margin.
+                                        1766U,  // A departed target is in sight only in the middle of Possess.
+                                        7732U); // A target stops replicating and is destroyed during a travel.
     CHECK(RunSeed(Seed).Violations == std::vector<std::string>{});
 }
 

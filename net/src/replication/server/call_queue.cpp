@@ -33,9 +33,9 @@ const char* CallQueue::Add(std::shared_ptr<const CallData> Data, const NetLimits
     return FindExceededQueueLimit(Limits, Reliable.size(), ReliableBits);
 }
 
-void CallQueue::DropCallsOn(ObjectId Newborn) {
-    const auto IsOnIt = [Newborn](const QueuedCall& Call) {
-        return Call.Sequence == 0 && Call.Host == Newborn && Call.Data->Target >= Newborn;
+void CallQueue::DropCallsOn(ObjectId Newborn, TickNumber Now) {
+    const auto IsOnIt = [=](const QueuedCall& Call) {
+        return Call.Data->Tick == Now && Call.Host == Newborn && Call.Data->Target >= Newborn;
     };
     for (const QueuedCall& Call : Reliable) {
         if (IsOnIt(Call)) ReliableBits -= Call.Data->Encoded.GetLength();

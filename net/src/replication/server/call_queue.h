@@ -33,8 +33,8 @@ class CallQueue {
 public:
     /// Returns the limit that the queue now exceeds, or null.
     const char* Add(std::shared_ptr<const CallData> Data, const NetLimits& Limits);
-    /// Drops the calls on an actor that no client will ever have.
-    void DropCallsOn(ObjectId Newborn);
+    /// Drops this tick's calls on an actor that no client will ever have.
+    void DropCallsOn(ObjectId Newborn, TickNumber Now);
 
     /// The actors whose state a call would need, if the client now lost sight of `Narrowed` or of what it owns.
     std::vector<const Actor*> FindHostsUnder(const Watcher& Player, const Actor* Narrowed);

@@ -197,10 +197,12 @@ void ClientView::Release(const Pending& Entry, FrameNumber NewestAcked) {
 }
 
 void ClientView::DropSpentTies() {
-    std::erase_if(Ties, [this](const Tie& Each) {
-        const Pending* From = Find(Each.From);
-        return (From ? From->Baseline : Common.Tick) >= Each.Tick;
-    });
+    const auto HeldAsOf = [this](ObjectId Id) {
+        const Pending* Entry = Find(Id);
+        return Entry ? Entry->Baseline : Common.Tick;
+    };
+    // Both count, since one that the client never had may come into sight again while the other still lags.
+    std::erase_if(Ties, [&](const Tie& Each) { return std::min(HeldAsOf(Each.From), HeldAsOf(Each.To)) >= Each.Tick; });
 }
 
 TickNumber ClientView::GetHorizon(ObjectId Id) const {

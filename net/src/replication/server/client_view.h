@@ -79,7 +79,7 @@ private:
     std::vector<Frame> Ring{8}; ///< It grows to hold a round trip.
 };
 
-/// Binds `From` to `To` until the client has `From` as of `Tick`: a part has moved, or a partner has left.
+/// Binds `From` to `To` until the client has both as of `Tick`: a part has moved, or a partner has left.
 struct Tie {
     ObjectId Moved = ObjectId::None;
     ObjectId From = ObjectId::None;

@@ -69,7 +69,7 @@ public:
     void OnActorLeaving(Actor& Leaver) override {
         BeforeNarrowing(Leaver);
         if (!Table.Has(Leaver) && !StateOf(Home).TearingDown) {
-            for (ServerStream* Stream : Table.GetStreams()) Stream->Calls.DropCallsOn(Leaver.GetId());
+            for (ServerStream* Stream : Table.GetStreams()) Stream->Calls.DropCallsOn(Leaver.GetId(), Table.Now());
         }
         Table.Remove(Leaver, ReasonOf(Leaver));
     }
