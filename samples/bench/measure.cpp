@@ -106,9 +106,7 @@ public:
 
 private:
     void Stand(Timing& Into, int Ticks) {
-        TimeTicks(
-            Into, Ticks, [this] { Units.Seat(*Server->GetWorld()); }, [this] { Server->Tick(TickLength); },
-            [this] { Clients.Ask(Tick); });
+        TimeTicks(Into, Ticks, [] {}, [this] { Server->Tick(TickLength); }, [this] { Clients.Ask(Tick); });
     }
 
     Timing StandUntilCorrect(int MostTicks, std::string_view What) {

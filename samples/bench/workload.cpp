@@ -36,6 +36,15 @@ public:
         DefaultPawnClass = nullptr;
         PlayerStateClass = ClassOf<PrivateState>();
     }
+
+    /// By a client's name, which is its number. Without any, all look from the middle.
+    std::vector<Ref<Unit>> ViewTargets;
+
+private:
+    void PostLogin(PlayerController& Player) override {
+        if (ViewTargets.empty()) return;
+        Player.SetViewTarget(ViewTargets.at(std::stoul(Player.GetPlayerState()->GetPlayerName())));
+    }
 };
 
 glm::vec3 OnGround(glm::vec2 Place) { return {Place, 5 * std::sin(Place.x / 50) * std::cos(Place.y / 50)}; }
@@ -117,13 +126,8 @@ Unit* Simulation::SpawnUnit(World& Home, std::size_t Index) const {
 void Simulation::Spawn(World& Home) {
     Actors.reserve(Size.Units);
     for (std::size_t Index = 0; Index < Size.Units; ++Index) Actors.emplace_back(SpawnUnit(Home, Index));
-}
-
-void Simulation::Seat(const World& Home) const {
-    if (!Size.FollowsUnits) return;
-    for (PlayerController* Player : Home.GetActors<PlayerController>()) {
-        if (Player->GetViewTarget()) continue;
-        Player->SetViewTarget(Actors.at(std::stoul(Player->GetPlayerState()->GetPlayerName()) * Size.MoverSpacing));
+    for (std::size_t Client = 0; Size.FollowsUnits && Client < Size.Clients; ++Client) {
+        GetGameMode<BenchMode>(Home)->ViewTargets.push_back(Actors.at(Client * Size.MoverSpacing));
     }
 }
 

@@ -52,10 +52,8 @@ public:
     /// Works out the next tick.
     void Advance();
 
-    /// Creates the actors.
+    /// Creates the actors, and tells the GameMode from which each client looks.
     void Spawn(troupe::World& Home);
-    /// Gives each player who has none its unit to look from.
-    void Seat(const troupe::World& Home) const;
     /// Writes the last Advance into the actors.
     void Write(troupe::World& Home);
 

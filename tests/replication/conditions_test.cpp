@@ -261,6 +261,7 @@ TEST_CASE("a value that is written in the tick in which a client loses the right
     Safe->Secret = "new combination";
     Spy->SetVisibleTo(*Play.Red.GetServerController(), false);
     Spy->Label = "new identity";
+    if (GENERATE(false, true)) Spy->Destroy();
     Play.Settle();
     CHECK_FALSE(Tap.Heard("new combination"));
     CHECK_FALSE(Tap.Heard("new identity"));
