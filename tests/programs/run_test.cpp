@@ -153,6 +153,27 @@ TEST_CASE("a listen server's player and its client see each other") {
     Guest.Await("Host has");
 }
 
+TEST_CASE("a password from a file admits a client who has that file, and stays out of the output") {
+    const Scratch Secrets;
+    Secrets.Write("password", "open sesame\r\n");
+    const Words WithPassword{"--password-file", Secrets.GetPath() / "password"};
+    const Lobby Server{Serve() + WithPassword};
+    Lobby Stranger{Join(Server, "Stranger")};
+    CheckFailsWithOneLine(Stranger, 1, "password");
+    const Lobby Friend{Join(Server, "Friend") + WithPassword};
+    Friend.Await("I am Friend");
+    CHECK_THAT(Server.GetOutput() + Server.GetErrors() + Friend.GetOutput(), !ContainsSubstring("sesame"));
+}
+
+TEST_CASE("the arena's bots play on its server") {
+    Lobby Server{{"server", "--port", "0"}, "arena"};
+    Lobby Crew{{"bots", Server.AwaitAddress(), "--count", "4"}, "arena"};
+    Crew.Await("all 4 bots are playing");
+    Server.Signal(SIGINT);
+    CHECK(Server.AwaitExit() == 0);
+    CHECK(Crew.AwaitExit() == 0);
+}
+
 TEST_CASE("bots are clients of their own, and say how many did not get in") {
     const Lobby Server{{"server", "Lobby?MaxPlayers=3", "--port", "0"}};
     Lobby Crew{{"bots", Server.AwaitAddress() + "?Name=Ant", "--count", "3"}};

@@ -223,15 +223,13 @@ TEST_CASE("one Poll reads past stray datagrams of any size") {
     CHECK(Both.Server.Packets == std::vector<Bytes>{Pattern(1)});
 }
 
-TEST_CASE("ENet's sequenced packets are refused, since they could wait in memory without limit") {
-    Relayed<Recorder> Both;
+/// Sends two packets, and checks that only the second arrives. `Spoil` gets the datagram of the first, which ends with
+/// its hundred bytes, and says whether the relay still passes it on.
+void CheckDropped(Relayed<Recorder>& Both, const std::function<bool(Bytes& Datagram)>& Spoil) {
     REQUIRE(Both.Connect());
     const Bytes Marked = Pattern(1, 100);
     Both.Between.Keep = [&](bool /*FromServer*/, Bytes& Datagram) {
-        // Turns the eight bytes before the payload from an unsequenced command into a sequenced one.
-        const auto Found = std::ranges::search(Datagram, Marked);
-        if (!Found.empty()) std::ranges::copy(Octets({7, 0, 0, 0, 0, 1}), Found.begin() - 8);
-        return true;
+        return std::ranges::search(Datagram, Marked).empty() || Spoil(Datagram);
     };
     for (const Bytes& Each : {Marked, Pattern(2)}) {
         Both.Client->Send(Both.Client.Peer, Each);
@@ -239,46 +237,37 @@ TEST_CASE("ENet's sequenced packets are refused, since they could wait in memory
     }
     REQUIRE(Both.RunUntil([&] { return !Both.Server.Packets.empty(); }));
     CHECK(Both.Server.Packets == std::vector<Bytes>{Pattern(2)});
+}
+
+TEST_CASE("ENet's sequenced packets are refused, since they could wait in memory without limit") {
+    Relayed<Recorder> Both;
+    CheckDropped(Both, [](Bytes& Datagram) {
+        // Turns the eight bytes before the payload from an unsequenced command into a sequenced one.
+        std::ranges::copy(Octets({7, 0, 0, 0, 0, 1}), Datagram.end() - 108);
+        return true;
+    });
 }
 
 TEST_CASE("ENet's commands that turn the throttle on, or disconnect, are dropped with their datagram") {
     Relayed<Recorder> Both;
-    REQUIRE(Both.Connect());
     const Bytes Command =
         GENERATE(Octets({11, 255, 0, 9, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0, 32}), Octets({4, 255, 0, 9, 0, 0, 0, 0}));
-    const Bytes Marked = Pattern(1, 100);
-    Both.Between.Keep = [&](bool /*FromServer*/, Bytes& Datagram) {
-        if (!std::ranges::search(Datagram, Marked).empty())
-            Datagram.insert(Datagram.end(), Command.begin(), Command.end());
+    CheckDropped(Both, [&Command](Bytes& Datagram) {
+        Datagram.insert(Datagram.end(), Command.begin(), Command.end());
         return true;
-    };
-    for (const Bytes& Each : {Marked, Pattern(2)}) {
-        Both.Client->Send(Both.Client.Peer, Each);
-        Both.Client->Flush({});
-    }
-    REQUIRE(Both.RunUntil([&] { return !Both.Server.Packets.empty(); }));
-    CHECK(Both.Server.Packets == std::vector<Bytes>{Pattern(2)});
+    });
 }
 
 TEST_CASE("a packet with the wrong session, length or source port is dropped") {
     Relayed<Recorder> Both;
-    REQUIRE(Both.Connect());
     const Relay Stranger{Both.Server->GetLocalEndpoint().Port, 1};
     const int Fault = GENERATE(0, 1, 2);
-    const Bytes Marked = Pattern(1, 100);
-    Both.Between.Keep = [&](bool /*FromServer*/, Bytes& Datagram) {
-        if (std::ranges::search(Datagram, Marked).empty()) return true;
+    CheckDropped(Both, [&](Bytes& Datagram) {
         if (Fault == 0) Datagram[0] ^= std::byte{0x10};
         if (Fault == 1) Datagram.pop_back();
         if (Fault == 2) Stranger.SendToServer(Datagram);
         return Fault != 2;
-    };
-    for (const Bytes& Each : {Marked, Pattern(2)}) {
-        Both.Client->Send(Both.Client.Peer, Each);
-        Both.Client->Flush({});
-    }
-    REQUIRE(Both.RunUntil([&] { return !Both.Server.Packets.empty(); }));
-    CHECK(Both.Server.Packets == std::vector<Bytes>{Pattern(2)});
+    });
 }
 
 TEST_CASE("a datagram of many pings is not for ENet, which would acknowledge each") {
