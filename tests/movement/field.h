@@ -1,7 +1,6 @@
 #pragma once
 
 #include "support/catch.h"
-#include "support/seeds.h"
 
 #include <troupe/testing.h>
 
@@ -14,7 +13,7 @@ namespace field {
 using namespace troupe;
 using namespace std::chrono_literals;
 
-inline constexpr std::uint64_t Seeds = troupe::test::CountSeeds(20);
+inline constexpr std::uint64_t Seeds = 20;
 inline constexpr Seconds TickLength{1.0 / 30};
 inline constexpr Seconds FrameLength{1.0 / 144};
 
